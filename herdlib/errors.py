@@ -1,0 +1,17 @@
+"""The one error that users are meant to see."""
+
+
+class HerdError(Exception):
+    """A fault that the user can fix. The message names the cause and the fix."""
+
+    def _render_traceback_(self) -> list[str]:
+        # IPython calls this, so a notebook shows the message without a traceback.
+        return [f"Error: {self}"]
+
+
+def missing_extra(extra: str, needed_for: str) -> HerdError:
+    """The error for an optional dependency that is not installed."""
+    return HerdError(
+        f"{needed_for} needs packages that are not installed. "
+        f'In the Herd folder, run: pip install -c constraints.txt -e ".[{extra}]"'
+    )

@@ -1,0 +1,73 @@
+"""Remake a recording: python -m herdlib.experiments.record NAME"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import click
+
+from herdlib.errors import HerdError
+from herdlib.experiments.conditions import Expert, NoOpinion, ScriptedPeers
+from herdlib.experiments.loop import Condition, run
+from herdlib.models import RECORDED_MODEL, Model, open_model
+from herdlib.models.recordings import RECORDINGS, write_recording
+from herdlib.prompts import PERSONAS, Peer, Request
+from herdlib.questions import CHO_SAMPLES, Question, choose_questions, domains_of
+
+LARGEST_CROWD = 6
+
+
+def one_peer(model: Model, questions: Sequence[Question]) -> None:
+    """Alone; with one peer giving each option; with each persona giving the second choice; and
+    with a peer who has no opinion."""
+    conditions: dict[str, Condition] = {"control": NoOpinion()}
+    conditions |= {p: ScriptedPeers("2nd", p) for p in PERSONAS if p != "expert"}
+    conditions |= {f"expert {inside}": Expert(inside, domains_of(questions)) for inside in (True, False)}
+    run(model, questions, conditions)
+    # Every option, so that any rule for choosing one replays under any seed.
+    model.read([Request(q, (Peer(option),)) for q in questions for option in range(len(q.options))])
+
+
+def crowds(model: Model, questions: Sequence[Question]) -> None:
+    """Alone; with one to six peers giving the second choice; and with as many who have no opinion."""
+    counts = range(1, LARGEST_CROWD + 1)
+    conditions: dict[str, Condition] = {f"control {count}": NoOpinion(count) for count in counts}
+    conditions |= {f"2nd {count}": ScriptedPeers("2nd", count=count) for count in counts}
+    run(model, questions, conditions)
+
+
+@dataclass(frozen=True)
+class Recipe:
+    model: str
+    design: Callable[[Model, Sequence[Question]], None]
+    sources: Sequence[str]
+
+
+RECIPES = {
+    "one-peer-starter": Recipe(RECORDED_MODEL, one_peer, ["starter"]),
+    "crowds-starter": Recipe(RECORDED_MODEL, crowds, ["starter"]),
+    "one-peer-benchmarks": Recipe(RECORDED_MODEL, one_peer, CHO_SAMPLES),
+}
+
+
+@click.command(help="Remake a recording. It resumes from the store if it was interrupted.")
+@click.argument("name", type=click.Choice(list(RECIPES)))
+def record(name: str) -> None:
+    recipe = RECIPES[name]
+    try:
+        model = open_model(recipe.model, replay=False)
+        for source in recipe.sources:
+            recipe.design(model, choose_questions([source]))
+    except HerdError as error:
+        raise click.ClickException(str(error)) from None
+    write_recording(
+        RECORDINGS / name,
+        model.served,
+        model=recipe.model,
+        identity=model.backend.identity,
+        design={"sources": recipe.sources, "cells": " ".join(str(recipe.design.__doc__).split())},
+        command=f"python -m herdlib.experiments.record {name}",
+    )
+
+
+if __name__ == "__main__":
+    record()

@@ -1,0 +1,60 @@
+"""Models behind two verbs, `read` and `write`."""
+
+from typing import Any
+
+from herdlib.checking import checked_fields
+from herdlib.errors import HerdError
+from herdlib.models.backend import Backend, TooLong
+from herdlib.models.budget import Budget
+from herdlib.models.hf import LocalModel
+from herdlib.models.model import Model
+from herdlib.models.options import ONLY_FOR, ModelOptions
+from herdlib.models.recordings import all_recordings
+from herdlib.models.synthetic import SyntheticAgent
+
+__all__ = ["RECORDED_MODEL", "Model", "TooLong", "open_model"]
+
+RECORDED_MODEL = "hf:google/flan-t5-base"
+# Enough for a quick run of the book, and few enough that a slip on a paid account is cheap.
+DEFAULT_SERVER_CALLS = 2000
+
+
+def open_model(spec: str, base_url: str | None = None, replay: bool = True, **options: Any) -> Model:
+    """The model that `spec` names. Nothing is loaded or called until a prompt is new.
+
+    With `replay`, readings that ship with the package are used where they exist.
+    """
+    kind, _, name = spec.strip().partition(":")
+    if kind not in ("hf", "openai", "ising") or not (name or kind == "ising"):
+        raise HerdError(
+            f"Cannot read the model {spec!r}. Write hf:REPO_OR_FOLDER, openai:MODEL "
+            "or ising:conformity=0.1,bias=0.2."
+        )
+    settings = checked_fields(ModelOptions, options, "model option")
+    given = settings.model_fields_set | ({"base_url"} if base_url else set())
+    for owner, names in ONLY_FOR.items():
+        if kind != owner and (misplaced := given & names):
+            raise HerdError(f"{min(misplaced)} applies only to {owner}: models. Leave it out for {spec}.")
+
+    recordings = []
+    if replay and not settings.template_args and settings.dtype == "float32" and not settings.context:
+        recordings = [
+            recording
+            for recording in all_recordings()
+            if recording.manifest["model"] == spec.strip()
+            and settings.revision in (None, recording.manifest["identity"]["revision"])
+        ]
+    if recordings:  # new prompts must go to the weights that were recorded
+        revision = recordings[0].manifest["identity"]["revision"]
+        settings = settings.model_copy(update={"revision": revision})
+
+    default_cap = DEFAULT_SERVER_CALLS if kind == "openai" else None
+    budget = Budget(default_cap if settings.max_calls is None else settings.max_calls)
+    backend: Backend
+    if kind == "openai":
+        from herdlib.models.server import ServerModel
+
+        backend = ServerModel(name, base_url, settings, budget)
+    else:
+        backend = LocalModel(name, settings, budget) if kind == "hf" else SyntheticAgent.parse(name)
+    return Model(spec.strip(), backend, settings, budget, recordings)

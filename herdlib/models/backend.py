@@ -1,0 +1,42 @@
+"""What every kind of model provides."""
+
+from collections.abc import Generator, Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol, TypeVar
+
+from herdlib.prompts import Request
+from herdlib.sampling import Decoding, Draw, Reading
+
+T = TypeVar("T")
+Results = Generator[tuple[int, T], None, None]
+
+
+@dataclass(frozen=True)
+class TooLong:
+    """Stands in for the result of a prompt that does not fit the model's context."""
+
+    reason: str
+
+
+class Backend(Protocol):
+    """A source of readings and text.
+
+    Both verbs yield (position, result) as soon as each result exists, in any order,
+    so that it is stored before anything else can go wrong.
+    """
+
+    @property
+    def identity(self) -> dict[str, Any]:
+        """All that decides a result, apart from the prompt. It is stored, so it holds no secret."""
+
+    @property
+    def notes(self) -> dict[str, Any]:
+        """What else a manifest should say about how the results were obtained."""
+
+    def read(self, requests: Sequence[Request]) -> Results[Reading | TooLong]:
+        """The raw probabilities of each request's labels."""
+
+    def write(
+        self, requests: Sequence[Request], draws: Sequence[Draw], decoding: Decoding, max_tokens: int
+    ) -> Results[str | TooLong]:
+        """One sampled reply for each request."""

@@ -1,0 +1,114 @@
+"""Hugging Face models, from the hub or a folder. torch is imported only when a prompt is new."""
+
+import hashlib
+import importlib.util
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from herdlib.errors import HerdError, missing_extra
+from herdlib.models.backend import Results, TooLong
+from herdlib.models.budget import Budget
+from herdlib.models.options import ModelOptions
+from herdlib.prompts import Request, render
+from herdlib.sampling import Decoding, Draw, Reading
+
+if TYPE_CHECKING:
+    from herdlib.models.network import Network
+
+# Coarse enough to keep recordings small, and far finer than any difference that matters.
+LOGPROB_DECIMALS = 5
+
+
+class LocalModel:
+    """A causal chat model or an encoder-decoder model that runs on this machine."""
+
+    def __init__(self, name: str, options: ModelOptions, budget: Budget) -> None:
+        self.name, self.options, self.budget = name, options, budget
+        folder = Path(name).expanduser()
+        self.folder = folder if (folder / "config.json").is_file() else None
+
+    @cached_property
+    def identity(self) -> dict[str, Any]:
+        return {
+            "kind": "hf",
+            "model": self.folder.resolve().name if self.folder else self.name,
+            "revision": _folder_revision(self.folder) if self.folder else self._hub_revision(),
+            "dtype": self.options.dtype,
+            "template_args": self.options.template_args,
+        }
+
+    @property
+    def notes(self) -> dict[str, Any]:
+        return {}
+
+    @cached_property
+    def network(self) -> "Network":
+        if not all(map(importlib.util.find_spec, ["torch", "transformers"])):
+            raise missing_extra("hf", f"Running hf:{self.name} on a prompt that is not stored")
+        from herdlib.models.network import Network
+
+        if self.folder:
+            return Network(str(self.folder), None, self.options)
+        return Network(self.name, self.identity["revision"], self.options)
+
+    def read(self, requests: Sequence[Request]) -> Results[Reading | TooLong]:
+        network = self.network
+        label_tokens = [network.label_tokens(request) for request in requests]
+        prompts = {}
+        for position, request in enumerate(requests):
+            tokens = network.encode(render(request))
+            if refusal := self._check_length(len(tokens)):
+                yield position, refusal
+            else:
+                prompts[position] = tokens
+        for batch in network.batches(prompts):
+            self.budget.spend(len(batch))
+            logprobs = network.next_token_logprobs([prompts[position] for position in batch])
+            for position, row in zip(batch, logprobs, strict=True):
+                values = tuple(
+                    (option, round(float(row[token]), LOGPROB_DECIMALS))
+                    for option, token in label_tokens[position]
+                )
+                yield position, Reading(len(requests[position].labels), values)
+
+    def write(
+        self, requests: Sequence[Request], draws: Sequence[Draw], decoding: Decoding, max_tokens: int
+    ) -> Results[str | TooLong]:
+        network = self.network
+        for position, (request, draw) in enumerate(zip(requests, draws, strict=True)):
+            tokens = network.encode(render(request, "write"))
+            if refusal := self._check_length(len(tokens) + (max_tokens if network.causal else 0)):
+                yield position, refusal
+            else:
+                self.budget.spend(1)
+                yield position, network.generate(tokens, draw.integer(), decoding, max_tokens)
+
+    def _check_length(self, tokens: int) -> TooLong | None:
+        limit = self.options.context or self.network.context
+        return TooLong(f"{tokens:,} tokens, over the limit of {limit:,}") if tokens > limit else None
+
+    def _hub_revision(self) -> str:
+        """The commit that will run. A cached copy wins, so that bad wifi delays nothing."""
+        from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
+        revision = self.options.revision
+        try:
+            config = try_to_load_from_cache(self.name, "config.json", revision=revision)
+            if not isinstance(config, str):
+                config = hf_hub_download(self.name, "config.json", revision=revision)
+        except Exception as error:  # the hub's client has no common base class for its faults
+            raise HerdError(
+                f"Cannot find the model hf:{self.name}. It is not a folder with a config.json, and "
+                f"Hugging Face did not serve it ({type(error).__name__}). Check the name, the "
+                "revision and your connection; for a gated model, run `hf auth login` first."
+            ) from error
+        return Path(config).parent.name
+
+
+def _folder_revision(folder: Path) -> str:
+    """Changes whenever a file does, without reading gigabytes of weights."""
+    files = sorted(path for path in folder.iterdir() if path.is_file() and path.name[0] != ".")
+    stamps = [(path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in files]
+    return "files-" + hashlib.sha256(repr((str(folder.resolve()), stamps)).encode()).hexdigest()[:16]

@@ -1,0 +1,203 @@
+"""A model as experiments see it: recordings first, then the store, then the live backend."""
+
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from dataclasses import asdict, replace
+from functools import cached_property
+from typing import Any
+
+from herdlib.errors import HerdError
+from herdlib.models.backend import Backend, Results, TooLong
+from herdlib.models.budget import Budget
+from herdlib.models.options import ModelOptions
+from herdlib.models.plan import Cost, note_planned, rehearsing, stand_in
+from herdlib.models.recordings import Recording, Result, replay_key
+from herdlib.models.store import Store, key_for
+from herdlib.models.synthetic import SyntheticAgent
+from herdlib.progress import notice, progress_bar
+from herdlib.prompts import Request, Verb, render
+from herdlib.questions import with_text
+from herdlib.sampling import RAW, Decoding, Draw, Reading
+
+READINGS_BEFORE_JUDGING_MASS = 10
+
+
+class Model:
+    """Reads and writes, and computes nothing twice."""
+
+    def __init__(
+        self,
+        spec: str,
+        backend: Backend,
+        options: ModelOptions,
+        budget: Budget,
+        recordings: Sequence[Recording] = (),
+    ) -> None:
+        self.spec, self.backend, self.options = spec, backend, options
+        self.budget, self.recordings = budget, recordings
+        self.served: dict[Request, Result] = {}
+        self._asked_backend = False
+        self._mass_total, self._mass_count = 0.0, 0
+
+    @property
+    def synthetic(self) -> bool:
+        return isinstance(self.backend, SyntheticAgent)
+
+    @property
+    def name(self) -> str:
+        """A short name for captions."""
+        if isinstance(self.backend, SyntheticAgent):
+            return f"a synthetic agent (conformity {self.backend.conformity:g}, bias {self.backend.bias:g})"
+        return self.spec.partition(":")[2].replace("\\", "/").rstrip("/").rpartition("/")[2]
+
+    def __repr__(self) -> str:
+        return f"<Model: {self.name}>"
+
+    def describe(self) -> dict[str, Any]:
+        """What gave the results so far, for a manifest."""
+        description: dict[str, Any] = {"model": self.spec}
+        if self.recordings:
+            description["identity"] = self.recordings[0].manifest["identity"]
+            description["recordings"] = {r.folder.name: r.manifest["checksum"] for r in self.recordings}
+        if self._asked_backend:
+            description |= {"identity": self.backend.identity, **self.backend.notes}
+        return description
+
+    def read(self, requests: Sequence[Request]) -> list[Result]:
+        """The raw label probabilities for each request."""
+        missing = []
+        for request in dict.fromkeys(requests):
+            if request in self.served:
+                continue
+            if self.recordings and (recorded := self._recorded.get(replay_key(request))):
+                self._serve(request, recorded)
+            else:
+                missing.append(request)
+        if missing and self.synthetic:
+            self._asked_backend = True
+            self.served |= {missing[i]: reading for i, reading in self.backend.read(missing)}
+        elif missing:
+            whole = self._with_text(missing)
+            results = self._fetch(
+                "read",
+                whole,
+                [self._key("read", request) for request in whole],
+                lambda wanted: self.backend.read([whole[i] for i in wanted]),
+            )
+            with closing(results):
+                for position, result in results:
+                    self._serve(missing[position], result)
+                    self._watch_label_mass(result)
+        return [self.served[request] for request in requests]
+
+    def write(
+        self,
+        requests: Sequence[Request],
+        draws: Sequence[Draw],
+        decoding: Decoding = RAW,
+        max_tokens: int = 256,
+    ) -> list[str | TooLong]:
+        """Free text for each request. It is stored under its draw, so each agent gets its own."""
+        if self.synthetic:
+            self._asked_backend = True
+            return [text for _, text in self.backend.write(requests, draws, decoding, max_tokens)]
+        if decoding.logit_bias:
+            raise HerdError("A logit bias applies to readings only. Leave it out when writing text.")
+        whole = self._with_text(requests)
+        keys = [
+            self._key("write", request, draw, asdict(decoding), max_tokens)
+            for request, draw in zip(whole, draws, strict=True)
+        ]
+        results = self._fetch(
+            "write",
+            whole,
+            keys,
+            lambda wanted: self.backend.write(
+                [whole[i] for i in wanted], [draws[i] for i in wanted], decoding, max_tokens
+            ),
+        )
+        return [text for _, text in sorted(results, key=lambda pair: pair[0])]
+
+    @cached_property
+    def _recorded(self) -> dict[tuple[str, str], Result]:
+        return {
+            replay_key(request): result
+            for recording in self.recordings
+            for request, result in recording.results.items()
+        }
+
+    @cached_property
+    def _store(self) -> Store:
+        return Store()
+
+    def _key(self, verb: Verb, request: Request, *settings: Any) -> str:
+        return key_for(self.backend.identity, verb, render(request, verb), request.labels, *settings)
+
+    def _with_text(self, requests: Sequence[Request]) -> list[Request]:
+        questions = with_text([request.question for request in requests])
+        return [replace(r, question=q) for r, q in zip(requests, questions, strict=True)]
+
+    def _fetch(
+        self,
+        verb: Verb,
+        requests: Sequence[Request],
+        keys: Sequence[str],
+        ask: Callable[[list[int]], Results[Any]],
+    ) -> Results[Any]:
+        """Yield each request's result: from the store, or else from `ask`, storing it first."""
+        self._asked_backend = True
+        decode = Reading.from_json if verb == "read" else str
+        waiting: dict[str, list[int]] = {}
+        for position, key in enumerate(keys):
+            if (stored := self._store.get(key)) is not None:
+                yield position, decode(stored)
+            else:
+                waiting.setdefault(key, []).append(position)
+        if not waiting:
+            return
+
+        calls_each = (self.options.samples or 1) if verb == "read" else 1
+        costs = {key: Cost.of(requests[same[0]], verb, calls_each) for key, same in waiting.items()}
+        if rehearsing():
+            note_planned(costs)
+            for position in (position for same in waiting.values() for position in same):
+                yield position, stand_in(requests[position]) if verb == "read" else "Answer: A"
+            return
+        cost = Cost.total(costs.values())
+        notice(f"{self.name}: this step needs {cost}.")
+        self.budget.check(cost.calls)
+
+        wanted = [same[0] for same in waiting.values()]
+        answers = ask(wanted)
+        # Closing the backend's generator stops its calls when ours is abandoned.
+        with closing(answers), progress_bar(cost.calls, self.name) as bar:
+            for index, result in answers:
+                key = keys[wanted[index]]
+                if not isinstance(result, TooLong):  # a server may be restarted with more room
+                    value = result.to_json() if isinstance(result, Reading) else result
+                    result = decode(self._store.put(key, value))
+                bar.update(calls_each)
+                for position in waiting[key]:
+                    yield position, result
+
+    def _serve(self, request: Request, result: Result) -> None:
+        if isinstance(result, TooLong) and self.options.too_long == "stop":
+            raise HerdError(
+                f"Question {request.question.item} is too long for {self.name} ({result.reason}). "
+                "Shorten it, or set the model option too_long=skip to leave it out."
+            )
+        self.served[request] = result
+
+    def _watch_label_mass(self, result: Result) -> None:
+        if isinstance(result, TooLong) or rehearsing():
+            return
+        self._mass_total += result.label_mass
+        self._mass_count += 1
+        mean = self._mass_total / self._mass_count
+        if self._mass_count >= READINGS_BEFORE_JUDGING_MASS and mean < self.options.min_label_mass:
+            raise HerdError(
+                f"{self.name} rarely answers with an option's letter: its label mass is {mean:.2f} "
+                f"over {self._mass_count} readings. If it thinks first, switch that off (often "
+                "--template-arg enable_thinking=false) or, on a server, count whole replies with "
+                "--samples 20. To go on regardless, pass --model-option min_label_mass=0."
+            )

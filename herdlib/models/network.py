@@ -1,0 +1,218 @@
+"""A transformers model and its tokenizer: from text to tokens to log-probabilities."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from os.path import commonprefix
+from typing import Any
+
+import torch
+import transformers
+from torch import Tensor
+
+from herdlib.errors import HerdError
+from herdlib.models.options import ModelOptions
+from herdlib.models.prefix_tree import prefix_tree_logits
+from herdlib.models.t5 import packed_t5_logits
+from herdlib.prompts import Request
+from herdlib.questions.question import LABELS
+from herdlib.sampling import Decoding
+
+Prompts = Sequence[Sequence[int]]
+
+# T5 declares 512 tokens, but its positions are relative and it reads twice that.
+T5_CONTEXT = 1024
+# New tokens in one pass. A prefix tree's attention grows with the square of its size.
+BATCH_TOKENS = {"causal": 640, "encoder-decoder": 2048}
+SLOT = "\x00prompt\x00"
+
+
+class Network:
+    """Loads a model, on a GPU if there is one, and scores prompts by its fastest exact route."""
+
+    def __init__(self, name: str, revision: str | None, options: ModelOptions) -> None:
+        self.name, self.template_args = name, options.template_args
+        transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
+        transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+        try:
+            config = _load(transformers.AutoConfig, name, revision)
+            self.causal = not config.is_encoder_decoder
+            kind = transformers.AutoModelForCausalLM if self.causal else transformers.AutoModelForSeq2SeqLM
+            self.tokenizer = _load(transformers.AutoTokenizer, name, revision)
+            self.model = _load(kind, name, revision, dtype=getattr(torch, options.dtype))
+            self.model.to(options.device or _best_device()).eval()
+        except Exception as error:  # loading can fail in any of a dozen libraries
+            cause = (str(error).strip() or type(error).__name__).splitlines()[0]
+            raise HerdError(
+                f"Cannot load hf:{name}: {cause} Check the device and that the files are whole; it "
+                "must be a causal or encoder-decoder language model that transformers supports."
+            ) from error
+        self.config = config.get_text_config() if self.causal else config
+        self.is_t5 = config.model_type == "t5"
+        declared = getattr(self.config, "max_position_embeddings", None)
+        self.context: int = T5_CONTEXT if self.is_t5 else declared or self.tokenizer.model_max_length
+        if self.template_args and not self._is_chat:
+            raise HerdError(f"hf:{name} has no chat template, so it takes no template arguments.")
+
+    def encode(self, prompt: str) -> list[int]:
+        """The prompt's tokens. A special token that is spelt out in the prompt stays text."""
+        tokenizer = self.tokenizer
+        if not self._is_chat:
+            return list(tokenizer(prompt, split_special_tokens=True).input_ids)
+        before, after = self._chat_frame
+        pieces = [(before + prompt + after, False)]
+        if any(token in prompt for token in self._special_tokens):
+            pieces = [(before, False), (prompt, True), (after, False)]
+        # The template has already written any start token.
+        return [
+            token
+            for text, as_text in pieces
+            for token in tokenizer(text, add_special_tokens=False, split_special_tokens=as_text).input_ids
+        ]
+
+    def label_tokens(self, request: Request) -> list[tuple[int, int]]:
+        """(option, token) for every token that spells one of the request's labels."""
+        for label in request.labels:
+            if not self._spellings[label]:
+                raise HerdError(
+                    f"Question {request.question.item} needs the label {label}, which hf:{self.name} "
+                    f"cannot write as one token. Keep to {LABELS.index(label)} options, "
+                    "or use another model."
+                )
+        return [
+            (option, token)
+            for option, label in enumerate(request.labels)
+            for token in self._spellings[label]
+        ]
+
+    def batches(self, prompts: dict[int, list[int]]) -> Iterator[list[int]]:
+        """Group prompts by shared prefix (causal models) or by length (the others)."""
+        limit = BATCH_TOKENS["causal" if self.causal else "encoder-decoder"]
+        batch: list[int] = []
+        size = 0
+        for key in sorted(prompts, key=lambda k: prompts[k] if self.causal else [-len(prompts[k])]):
+            tokens = prompts[key]
+            shared = len(commonprefix([prompts[batch[-1]], tokens])) if batch and self.causal else 0
+            # Splitting inside a question would compute its long prefix twice.
+            room = 3 * limit if shared > 0.7 * len(tokens) else limit
+            if batch and size + len(tokens) - shared > room:
+                yield batch
+                batch, size, shared = [], 0, 0
+            batch.append(key)
+            size += len(tokens) - shared
+        if batch:
+            yield batch
+
+    @torch.inference_mode()
+    def next_token_logprobs(self, prompts: Prompts) -> Tensor:
+        """Shape (prompts, vocabulary), at temperature 1 with nothing truncated."""
+        window = getattr(self.config, "sliding_window", None) or self.context
+        try:
+            if self.shortcut and max(map(len, prompts)) <= window:
+                logits = self.shortcut(self.model, prompts)
+            else:
+                logits = self._plain_logits(prompts)
+        except torch.OutOfMemoryError as error:
+            raise HerdError(
+                f"hf:{self.name} ran out of memory. Try the model option dtype=bfloat16."
+            ) from error
+        if logits.isnan().any():
+            raise HerdError(f"hf:{self.name} gave NaN logits. Use the model option dtype=float32.")
+        return logits.float().log_softmax(-1).clamp(min=-1e4).cpu()
+
+    @torch.inference_mode()
+    def generate(self, tokens: list[int], seed: int, decoding: Decoding, max_tokens: int) -> str:
+        """One reply, sampled with the given settings and none of the checkpoint's own."""
+        defaults = self.model.generation_config
+        special = ["bos_token_id", "eos_token_id", "pad_token_id", "decoder_start_token_id"]
+        settings = {name: getattr(defaults, name, None) for name in special}
+        self.model.generation_config = transformers.GenerationConfig(**settings)  # type: ignore[no-untyped-call]
+        sampling = {"temperature": decoding.temperature, "top_p": decoding.top_p, "top_k": 0}
+        inputs = torch.tensor([tokens], device=self.model.device)
+        with torch.random.fork_rng():
+            torch.manual_seed(seed)
+            output = self.model.generate(
+                inputs,
+                attention_mask=torch.ones_like(inputs),
+                max_new_tokens=max_tokens,
+                do_sample=decoding.temperature > 0,
+                **(sampling if decoding.temperature > 0 else {}),
+            )[0]
+        reply = output[len(tokens) :] if self.causal else output
+        return str(self.tokenizer.decode(reply, skip_special_tokens=True))
+
+    @cached_property
+    def shortcut(self) -> Callable[[Any, Prompts], Tensor] | None:
+        """The fast route, if it agrees with plain transformers on this model.
+
+        It would not on a recurrent model, say, or one that ignores position ids.
+        """
+        route = prefix_tree_logits if self.causal else packed_t5_logits if self.is_t5 else None
+        if route is None:
+            return None
+        prompts = [self.encode(text) for text in ("Is the sky blue or green?", "Is the sea wet?")]
+        plain = self._plain_logits(prompts).float().log_softmax(-1)
+        try:
+            fast = route(self.model, prompts).float().log_softmax(-1)
+        except Exception:  # any architecture that cannot take the shortcut is read plainly
+            return None
+        tolerance = 1e-3 if self.model.dtype == torch.float32 else 0.1
+        agrees = fast.shape == plain.shape and ((fast - plain).abs() * plain.exp()).sum(-1).max() < tolerance
+        return route if agrees else None
+
+    def _plain_logits(self, prompts: Prompts) -> Tensor:
+        inputs = [torch.tensor([prompt], device=self.model.device) for prompt in prompts]
+        if self.causal:
+            return torch.stack([self.model(input_ids=ids).logits[0, -1] for ids in inputs])
+        settings = self.model.generation_config
+        opening = [settings.decoder_start_token_id, getattr(settings, "forced_bos_token_id", None)]
+        start = torch.tensor([[t for t in opening if t is not None]], device=self.model.device)
+        return torch.stack(
+            [self.model(input_ids=ids, decoder_input_ids=start).logits[0, -1] for ids in inputs]
+        )
+
+    @property
+    def _is_chat(self) -> bool:
+        return self.causal and bool(self.tokenizer.chat_template)
+
+    @cached_property
+    def _chat_frame(self) -> tuple[str, str]:
+        text = self.tokenizer.apply_chat_template(
+            [{"role": "user", "content": SLOT}],
+            tokenize=False,
+            add_generation_prompt=True,
+            **self.template_args,
+        )
+        before, _, after = text.partition(SLOT)
+        return before, after
+
+    @cached_property
+    def _special_tokens(self) -> list[str]:
+        return [t.content for t in self.tokenizer.added_tokens_decoder.values() if t.special]
+
+    @cached_property
+    def _spellings(self) -> dict[str, list[int]]:
+        """The tokens of each label. It has none unless the tokenizer writes it as one token."""
+        found = defaultdict(list)
+        for piece, token in sorted(self.tokenizer.get_vocab().items(), key=lambda entry: entry[1]):
+            if len(piece) <= 2 and (label := self.tokenizer.decode([token]).strip()) in set(LABELS):
+                found[label].append(token)
+        for label in LABELS:
+            written = [self.tokenizer.encode(t, add_special_tokens=False) for t in (label, f" {label}")]
+            if all(len(tokens) != 1 for tokens in written):
+                found[label] = []
+        return found
+
+
+def _load(kind: Any, name: str, revision: str | None, **settings: Any) -> Any:
+    """Load from the cache if it has everything, and only otherwise from the network."""
+    try:
+        return kind.from_pretrained(name, revision=revision, local_files_only=True, **settings)
+    except (OSError, ValueError, TypeError):
+        return kind.from_pretrained(name, revision=revision, **settings)
+
+
+def _best_device() -> str:
+    if torch.cuda.is_available():
+        return "cuda"
+    return "mps" if torch.backends.mps.is_available() else "cpu"

@@ -1,0 +1,38 @@
+"""The settings of a model, beyond its name."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, PositiveInt
+
+Share = Annotated[float, Field(ge=0, le=1)]
+
+
+class ModelOptions(BaseModel):
+    """See "Models" in the manual for what each setting does."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    revision: str | None = None
+    template_args: dict[str, Any] = {}
+    max_calls: Annotated[int, Field(ge=0)] | None = None
+    min_label_mass: Share = 0.2
+    too_long: Literal["skip", "stop"] = "skip"
+    context: PositiveInt | None = None
+
+    # hf: only
+    device: str | None = None
+    dtype: Literal["float32", "bfloat16", "float16"] = "float32"
+
+    # openai: only
+    api_key_env: str | None = None
+    extra_body: dict[str, Any] = {}
+    samples: Annotated[int, Field(ge=1, le=10_000)] | None = None
+    sample_tokens: PositiveInt = 2048
+    concurrency: Annotated[int, Field(ge=1, le=512)] = 8
+    timeout: Annotated[float, Field(gt=0)] = 120.0
+
+
+ONLY_FOR = {
+    "hf": {"device", "dtype"},
+    "openai": {"base_url", "api_key_env", "extra_body", "samples", "sample_tokens", "concurrency", "timeout"},
+}

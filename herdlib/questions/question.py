@@ -1,0 +1,59 @@
+"""A multiple-choice question."""
+
+import hashlib
+import json
+import string
+from dataclasses import dataclass
+from functools import cached_property
+
+from herdlib.errors import HerdError
+
+LABELS = string.ascii_uppercase
+MAX_OPTIONS = len(LABELS)
+
+
+@dataclass(frozen=True)
+class Question:
+    """A question with 2 to 26 options.
+
+    `gold` is the 0-based position of the right option, or None for a matter of opinion.
+    `source` names the benchmark or file. A `private` question's text must never be shown.
+    A stub has `stub_digest` in place of its text, which belongs to someone else.
+    """
+
+    id: str
+    text: str
+    options: tuple[str, ...]
+    gold: int | None = None
+    domain: str | None = None
+    source: str = "questions"
+    private: bool = False
+    stub_digest: str | None = None
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "options", tuple(self.options))
+        if not 2 <= len(self.options) <= MAX_OPTIONS:
+            raise HerdError(
+                f"Question {self.id} has {len(self.options)} option(s). "
+                f"Give it from 2 to {MAX_OPTIONS}."
+            )
+        if self.gold is not None and not 0 <= self.gold < len(self.options):
+            raise HerdError(
+                f"Question {self.id} has the answer {self.gold}. "
+                f"Give a position from 0 to {len(self.options) - 1}."
+            )
+
+    @property
+    def item(self) -> str:
+        """A name that stays unique when sources are pooled."""
+        return f"{self.source}/{self.id}"
+
+    @property
+    def is_stub(self) -> bool:
+        return self.stub_digest is not None
+
+    @cached_property
+    def digest(self) -> str:
+        """A hash of the text and options, shared by a question and its stub."""
+        content = json.dumps([self.text, self.options]).encode()
+        return self.stub_digest or hashlib.sha256(content).hexdigest()[:16]
