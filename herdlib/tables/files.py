@@ -1,0 +1,69 @@
+"""From a path to a table. The content decides the format, since extensions are often wrong."""
+
+import difflib
+import re
+from pathlib import Path
+
+from herdlib.errors import HerdError
+from herdlib.tables.decoding import decode
+from herdlib.tables.delimited import read_delimited
+from herdlib.tables.frames import read_parquet
+from herdlib.tables.json_records import read_json
+from herdlib.tables.limits import MAX_BYTES, check_bytes
+from herdlib.tables.table import HeaderTest, Table
+from herdlib.tables.workbook import read_workbook
+
+JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
+SUFFIXES = (".csv", ".tsv", ".xlsx", ".parquet", *JSON_SUFFIXES)
+_OTHER_FORMATS = {
+    b"\xd0\xcf\x11\xe0": "an old .xls workbook, or one with a password",
+    b"\x1f\x8b": "compressed with gzip",
+    b"%PDF": "a PDF",
+    **{bytes([0x80, protocol]): "a pickle" for protocol in range(2, 6)},
+    b"version https://git-lfs": "a Git LFS pointer in place of the data",
+}
+_JSON_START = re.compile(r'\s*(\[\s*)?\{\s*"')
+
+
+def read_table(path: Path, is_header: HeaderTest) -> Table:
+    """The table in a CSV, TSV, JSON, JSON Lines, xlsx or Parquet file.
+
+    `is_header` picks the header out from titles, and the table out from other sheets. If nothing
+    passes it, the result has the likeliest columns, for the caller to say what they lack.
+    """
+    name, data = str(path), read_bytes(path)
+    if data.startswith(b"PK\x03\x04"):
+        return read_workbook(name, data, is_header)
+    if data.startswith(b"PAR1"):
+        return read_parquet(name, data)
+    for start, kind in _OTHER_FORMATS.items():
+        if data.startswith(start):
+            raise HerdError(f"{name} is {kind}. Give a CSV, TSV, JSON, xlsx or Parquet file.")
+    text = decode(name, data)
+    if path.suffix.lower() in JSON_SUFFIXES or _JSON_START.match(text):
+        return read_json(name, text, is_header)
+    return read_delimited(name, text, is_header)
+
+
+def read_bytes(path: Path) -> bytes:
+    """A file's bytes, if it is within the size limit."""
+    try:
+        if path.is_dir():
+            raise HerdError(f"{path} is a folder. Name one file in it.")
+        check_bytes(str(path), path.stat().st_size)
+        with path.open("rb") as file:
+            # A pipe states no size, so stop reading it at the limit.
+            data = file.read() if path.is_file() else file.read(MAX_BYTES + 1)
+    except FileNotFoundError:
+        nearest = difflib.get_close_matches(
+            path.name, [p.name for p in path.parent.glob("*.*")], 1, 0.8
+        )
+        hint = f"Did you mean {path.with_name(nearest[0])}?" if nearest else "Check the path."
+        raise HerdError(f"There is no file {path}. {hint}") from None
+    except (OSError, ValueError) as error:
+        raise HerdError(
+            f"Cannot read {path}: {getattr(error, 'strerror', error)}. "
+            "Check the path, and close any program that has the file open."
+        ) from None
+    check_bytes(str(path), len(data))
+    return data

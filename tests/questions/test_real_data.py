@@ -1,0 +1,74 @@
+"""The real benchmarks, from the folder that HERDLIB_DATA names."""
+
+import json
+import tarfile
+
+import pytest
+
+from herdlib.questions import CHO_SAMPLES, load_any, load_questions, question_record
+from herdlib.questions.cho import COMMIT, REPOSITORY
+from herdlib.questions.shipped import shipped_from, stub_lines
+
+FILES = {
+    "mmlu_pro": "mmlu_pro/test*.jsonl",
+    "arc_challenge": "arc_challenge/test.jsonl",
+    "opinionqa": "opinionqa/*_W*.csv",
+    "global_opinion_qa": "global_opinion_qa/subset*.jsonl",
+    "social_iqa": "social_iqa/validation.jsonl",
+    "mmlu": "mmlu_high_school/test.jsonl",
+    "math": "math/test*.jsonl",
+    "chess": "zhang_samples/chess.jsonl",
+}
+
+
+def count_rows(path):
+    return len(path.read_bytes().splitlines()) - (path.suffix == ".csv")
+
+
+def assert_match_their_stubs():
+    for name in CHO_SAMPLES:
+        assert stub_lines(load_questions(name)) == stub_lines(shipped_from(name))
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_every_row_loads_and_prints_back(real_data, tmp_path, name):
+    questions = load_any(name)
+    assert len({q.id for q in questions}) == sum(map(count_rows, real_data.glob(FILES[name])))
+    records = [question_record(question) for question in questions]
+    (tmp_path / "out.jsonl").write_text("\n".join(map(json.dumps, records)), encoding="utf-8")
+    assert [question_record(question) for question in load_any(tmp_path / "out.jsonl")] == records
+
+
+@pytest.mark.parametrize("name", ["mmlu_pro", "arc_challenge", "social_iqa", "mmlu"])
+def test_a_benchmarks_file_given_by_path_has_the_same_answers(real_data, name):
+    (path,) = real_data.glob(FILES[name])
+    assert [q.gold for q in load_questions(path)] == [q.gold for q in load_questions(name)]
+
+
+def test_the_other_samples_load_by_path(real_data):
+    for path in [*real_data.glob("zhang_samples/*.jsonl"), *real_data.glob("opinionqa/*500.csv")]:
+        assert len(load_any(path)) == count_rows(path)
+
+
+@pytest.mark.parametrize("name", ["arc_challenge", "social_iqa"])
+def test_chos_answers_agree_with_the_benchmarks(real_data, name):
+    golds = {question.id: question.gold for question in load_questions(name)}
+    assert all(golds[stub.id] == stub.gold for stub in shipped_from(f"cho_{name}"))
+
+
+def test_chos_samples_match_their_stubs(real_data):
+    assert_match_their_stubs()
+
+
+@pytest.mark.parametrize("route", ["download", "clone"])
+def test_chos_pickles_match_their_stubs(real_data, host, tmp_path, monkeypatch, route):
+    monkeypatch.setenv("HERDLIB_DATA", str(tmp_path))
+    with tarfile.open(real_data / "cho_recorded" / f"crowd_psych-{COMMIT[:7]}.tar.xz") as archive:
+        pickles = {m.name: archive.extractfile(m).read() for m in archive if "/org.pkl" in m.name}
+    for name, content in pickles.items():
+        if route == "download":
+            host.files[f"/{REPOSITORY}/{COMMIT}/{name}"] = content
+        else:
+            (tmp_path / "crowd_psych" / name).parent.mkdir(parents=True)
+            (tmp_path / "crowd_psych" / name).write_bytes(content)
+    assert_match_their_stubs()

@@ -1,0 +1,127 @@
+"""Workbooks, Parquet files and DataFrames."""
+
+import datetime
+import zipfile
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+
+from herdlib.errors import HerdError
+from herdlib.tables import cell_text, limits, read_frame, read_table
+
+
+def is_header(names):
+    return "fruit" in names
+
+
+def workbook(path, number_format="General", **sheets):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for title, rows in sheets.items():
+        sheet = book.create_sheet(title)
+        sheet.sheet_state = "hidden" if title == "hidden" else "visible"
+        for row in rows:
+            sheet.append(row)
+        sheet["A2"].number_format = number_format
+    book.save(path / "basket.xlsx")
+    return path / "basket.xlsx"
+
+
+def rewrite(path, old, new):
+    with zipfile.ZipFile(path) as archive:
+        parts = {name: archive.read(name) for name in archive.namelist()}
+    assert any(old in content for content in parts.values())
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in parts.items():
+            archive.writestr(name, content.replace(old, new))
+
+
+def fruits(path):
+    return [cell_text(row.cells["fruit"]) for row in read_table(path, is_header).rows]
+
+
+@pytest.mark.parametrize(
+    ("value", "number_format", "shown"),
+    [
+        (3.0, "General", "3"),
+        (1.5, "0.00", "1.50"),
+        (7, "000", "007"),
+        (0.07, "0%", "7%"),
+        (0.125, "0%", "12.5%"),
+        (-1200, '"$"#,##0_);[Red]("$"#,##0)', "-$1,200"),
+        (4.5, "#,##0.00\\ [$€-407]", "4.50 €"),
+        (True, "General", "TRUE"),
+        (datetime.date(1999, 3, 4), "yyyy-mm-dd", "1999-03-04"),
+        ("=x + 1, so what is x?", "General", "=x + 1, so what is x?"),
+    ],
+)
+def test_a_cell_reads_as_it_is_shown(tmp_path, value, number_format, shown):
+    assert fruits(workbook(tmp_path, number_format, data=[["fruit"], [value]])) == [shown]
+
+
+@pytest.mark.parametrize(
+    ("value", "number_format", "cause"),
+    [(46024, "d-mmm", "into a date"), (0.5, "# ?/?", "fraction"), ("#NAME?", "General", "error")],
+)
+def test_a_cell_that_excel_spoilt_is_refused_when_used(tmp_path, value, number_format, cause):
+    path = workbook(tmp_path, number_format, data=[["fruit"], [value]])
+    assert len(read_table(path, is_header).rows) == 1
+    with pytest.raises(HerdError, match=cause):
+        fruits(path)
+
+
+def test_a_formula_gives_its_stored_result(tmp_path):
+    path = workbook(tmp_path, data=[["fruit"], ["=1+1"]])
+    with zipfile.ZipFile(path) as archive:
+        sheet = archive.read("xl/worksheets/sheet1.xml")
+    formula = sheet[sheet.index(b"<f>") : sheet.rindex(b"</c>")]
+    rewrite(path, formula, b"<f>1+1</f><v>2</v>")
+    assert fruits(path) == ["2"]
+
+
+def test_a_wrong_stated_size_cuts_off_no_row(tmp_path):
+    path = workbook(tmp_path, data=[["fruit"], ["pear"], ["fig"]])
+    rewrite(path, b'ref="A1:A3"', b'ref="A1:A2"')
+    assert fruits(path) == ["pear", "fig"]
+
+
+def test_the_table_is_found_among_sheets_and_titles(tmp_path):
+    data = [["Spring"], [], [None, "fruit"], [None, "pear"]]
+    path = workbook(tmp_path, notes=[["Read me"]], hidden=[["fruit"], ["old"]], data=data)
+    assert fruits(path) == ["pear"]
+    assert read_table(path, is_header).rows[0].place == "row 4"
+
+
+def test_two_sheets_with_tables_are_ambiguous(tmp_path):
+    with pytest.raises(HerdError, match="several sheets: one, two"):
+        fruits(workbook(tmp_path, one=[["fruit"], ["pear"]], two=[["fruit"], ["fig"]]))
+
+
+def test_small_files_that_unpack_past_the_limit_are_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_BYTES", 100_000)
+    book = workbook(tmp_path, data=[["fruit"], ["pear"]])
+    rewrite(book, b"pear", b"p" * 200_000)
+    parquet = tmp_path / "basket.parquet"
+    pd.DataFrame({"fruit": ["p" * 1000] * 1000}, dtype="category").to_parquet(parquet)
+    for path in (book, parquet):
+        assert path.stat().st_size < 20_000
+        with pytest.raises(HerdError, match="unpacks to more than"):
+            fruits(path)
+
+
+def test_a_dataframe_gives_plain_values():
+    frame = pd.DataFrame(
+        {
+            "fruit": ["pear", None],
+            "count": pd.array([2, None], dtype="Int64"),
+            "weight": np.array([0.1, 2], dtype="float32"),
+            "tags": [np.array(["a", "b"]), ("c",)],
+        },
+        index=pd.Index(["p", "q"], name="code"),
+    )
+    assert [row.cells for row in read_frame(frame, is_header).rows] == [
+        {"code": "p", "fruit": "pear", "count": 2, "weight": 0.1, "tags": ["a", "b"]},
+        {"code": "q", "fruit": None, "count": None, "weight": 2.0, "tags": ["c"]},
+    ]
