@@ -73,9 +73,9 @@ def _from_hub(remote: Remote, name: str, cache: Path) -> Path:
     from huggingface_hub import HfApi
 
     hub = HfApi(endpoint=os.environ.get("HF_ENDPOINT") or HOSTS["hub"])
-    if "*" in name:
-        listed = hub.list_repo_files(remote.root, repo_type="dataset")
-        name = min((path for path in listed if fnmatchcase(path, name)), default=name)
+    # Offline, this call fails at once, while a download would retry for half a minute.
+    listed = hub.dataset_info(remote.root, timeout=TIMEOUT_SECONDS).siblings or []
+    name = min((x.rfilename for x in listed if fnmatchcase(x.rfilename, name)), default=name)
     return Path(hub.hf_hub_download(remote.root, name, repo_type="dataset", local_dir=cache))
 
 

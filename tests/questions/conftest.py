@@ -21,11 +21,10 @@ class Host(BaseHTTPRequestHandler):
         server, path = self.server, self.path.partition("?")[0]
         server.requests.append(path)
         body = server.files.get(path)
-        if path.startswith("/api/datasets/") and path.endswith("/tree/main"):
-            root = path.removeprefix("/api").replace("/tree/main", "/resolve/main/")
+        if path.startswith("/api/datasets/"):
+            root = path.removeprefix("/api") + "/resolve/main/"
             names = [name.removeprefix(root) for name in server.files if name.startswith(root)]
-            entries = [{"type": "file", "path": name, "size": 1, "oid": "0"} for name in names]
-            body = json.dumps(entries).encode()
+            body = json.dumps({"id": root, "siblings": [{"rfilename": x} for x in names]}).encode()
         status = server.status or (404 if body is None else 200)
         body = body if status == 200 else b""
         self.send_response(status)

@@ -151,7 +151,7 @@ def test_offline(monkeypatch, name):
         raise socket.gaierror(-2, "Name or service not known")
 
     monkeypatch.setattr(socket, "getaddrinfo", unreachable)
-    monkeypatch.setattr("time.sleep", lambda seconds: None)
+    monkeypatch.setattr("time.sleep", lambda seconds: pytest.fail("It waited to retry"))
     with pytest.raises(HerdError, match=f"{name}: the connection failed.*HERDLIB_DATA.*starter"):
         load_questions(name)
 
