@@ -18,8 +18,13 @@ class Budget:
         self.limit = limit
         tally = os.environ.get(TALLY_VARIABLE)
         self._tally = Path(tally) if tally else None
-        self.spent = self._tally.stat().st_size if self._tally else 0
+        self._spent = 0
         self._lock = threading.Lock()
+
+    @property
+    def spent(self) -> int:
+        """The calls so far. With a tally, those of every model that shares it."""
+        return self._tally.stat().st_size if self._tally else self._spent
 
     def check(self, calls: int) -> None:
         """Refuse work that cannot be finished within the cap."""
@@ -34,7 +39,13 @@ class Budget:
         """Call this before each attempt, a retry included."""
         with self._lock:
             self.check(calls)
-            self.spent += calls
-            if self._tally:
-                with self._tally.open("ab") as file:
-                    file.write(b"." * calls)
+            self._spent += calls
+            try:
+                if self._tally:
+                    with self._tally.open("ab") as file:
+                        file.write(b"." * calls)
+            except OSError as error:
+                raise HerdError(
+                    f"Cannot count calls in {self._tally}: {error.strerror}. Check that the disk "
+                    "has room, then run the same command again. Finished calls are stored."
+                ) from error

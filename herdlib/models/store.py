@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 import sqlite3
 import time
 from collections.abc import Iterator
@@ -10,18 +9,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from platformdirs import user_cache_path
-
 from herdlib.errors import HerdError
+from herdlib.folders import cache_folder
 
 FORMAT_VERSION = 1
 WAIT_FOR_LOCK_SECONDS = 60
-
-
-def cache_folder() -> Path:
-    """Where the store and downloaded benchmarks live."""
-    chosen = os.environ.get("HERDLIB_CACHE")
-    return Path(chosen).expanduser().resolve() if chosen else user_cache_path("herdlib", appauthor=False)
 
 
 def key_for(*parts: Any) -> str:
@@ -37,7 +29,10 @@ class Store:
         with self._explained():
             self.path.parent.mkdir(parents=True, exist_ok=True)
             self._database = sqlite3.connect(
-                self.path, timeout=WAIT_FOR_LOCK_SECONDS, isolation_level=None, check_same_thread=False
+                self.path,
+                timeout=WAIT_FOR_LOCK_SECONDS,
+                isolation_level=None,
+                check_same_thread=False,
             )
             self._prepare()
 

@@ -1,0 +1,212 @@
+"""The backend for `openai:` models."""
+
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, replace
+from functools import cached_property
+from typing import Any
+
+from herdlib.errors import HerdError
+from herdlib.models.backend import Results, TooLong
+from herdlib.models.budget import Budget
+from herdlib.models.options import ModelOptions
+from herdlib.models.server import probe as probing
+from herdlib.models.server.client import Client
+from herdlib.models.server.endpoint import Endpoint
+from herdlib.models.server.faults import Fault
+from herdlib.models.server.fields import UNTRUNCATED, user_fields
+from herdlib.models.server.listing import Listing, Served
+from herdlib.models.server.probe import Probe
+from herdlib.models.server.replies import Reply
+from herdlib.models.server.samples import read_by_sampling
+from herdlib.models.server.truncation import too_long_to_send, was_cut
+from herdlib.models.server.workers import as_finished
+from herdlib.models.store import Store, key_for
+from herdlib.progress import notice
+from herdlib.prompts import Request, render
+from herdlib.sampling import RAW, Decoding, Draw, Reading
+
+
+class ServerModel:
+    """A model behind an OpenAI-compatible server. Making one calls nothing."""
+
+    def __init__(
+        self, name: str, base_url: str | None, options: ModelOptions, budget: Budget
+    ) -> None:
+        self.name, self.options, self.budget = name, options, budget
+        self.endpoint = Endpoint.choose(base_url, options.api_key_env)
+        self._user_fields = user_fields(options, self.endpoint.host)
+
+    @cached_property
+    def identity(self) -> dict[str, Any]:
+        with self._explained():
+            return self._identity_of(self._listing.settle())
+
+    @property
+    def notes(self) -> dict[str, Any]:
+        identity = self._identity_of(self._listing.known() or Served())
+        probe = self._store.get(_shared_key(identity, "probe"))
+        return {"probe": probe} if probe else {}
+
+    def read(self, requests: Sequence[Request]) -> Results[Reading | TooLong]:
+        if self.options.samples:
+            yield from self._read_by_sampling(requests, self.options.samples)
+            return
+        probe = self._ready(needs_logprobs=True)
+
+        def read_one(position: int, stop: threading.Event) -> Reading | TooLong:
+            request, fields = requests[position], probe.read_fields()
+            reply = self._call(render(request), fields, probe, stop, Reply.parse_with_logprobs)
+            return reply if isinstance(reply, TooLong) else reply.reading(request.labels)
+
+        yield from as_finished(read_one, range(len(requests)), self.options.concurrency)
+
+    def write(
+        self,
+        requests: Sequence[Request],
+        draws: Sequence[Draw],
+        decoding: Decoding,
+        max_tokens: int,
+    ) -> Results[str | TooLong]:
+        probe = self._ready(needs_logprobs=False)
+
+        def write_one(position: int, stop: threading.Event) -> str | TooLong:
+            fields = probe.write_fields(decoding, max_tokens, draws[position].integer())
+            reply = self._call(render(requests[position], "write"), fields, probe, stop)
+            return reply if isinstance(reply, TooLong) else reply.text
+
+        yield from as_finished(write_one, range(len(requests)), self.options.concurrency)
+
+    def _read_by_sampling(
+        self, requests: Sequence[Request], samples: int
+    ) -> Results[Reading | TooLong]:
+        probe = self._ready(needs_logprobs=False)
+
+        def ask(prompt: str, seed: int, stop: threading.Event) -> Reply | TooLong:
+            fields = probe.write_fields(RAW, self.options.sample_tokens, seed)
+            return self._call(prompt, fields, probe, stop)
+
+        return read_by_sampling(
+            requests,
+            ask,
+            samples=samples,
+            concurrency=self.options.concurrency,
+            store=self._store,
+            model_key=_shared_key(self.identity, "sample"),
+        )
+
+    def _call(
+        self,
+        prompt: str,
+        fields: dict[str, Any],
+        probe: Probe,
+        stop: threading.Event,
+        parse: Callable[[Any], Reply] = Reply.parse,
+    ) -> Reply | TooLong:
+        if refusal := too_long_to_send(prompt, self.options.context):
+            return refusal
+        try:
+            reply = self._send(prompt, fields, stop, parse)
+        except Fault as fault:
+            if fault.overflow:
+                return TooLong(self.endpoint.quote(fault.message))
+            if fault.filtered or fault.unprintable:
+                return Reply(declined=True)
+            raise fault.explained(self.endpoint, self.name) from None
+        if reply.model and probe.reply_model and reply.model != probe.reply_model:
+            raise HerdError(
+                f"{self.name} now answers as {reply.model}, and its stored results came from "
+                f"{probe.reply_model}. To keep them apart, name an exact model, or start a new set "
+                "with --model-option revision=ANY_NEW_NAME."
+            )
+        return was_cut(prompt, reply, self.options.context, probe.prompt_tokens) or reply
+
+    def _send(
+        self,
+        prompt: str,
+        fields: dict[str, Any],
+        stop: threading.Event,
+        parse: Callable[[Any], Reply] = Reply.parse,
+    ) -> Reply:
+        messages = [{"role": "user", "content": prompt}]
+        body = {"model": self.name, "messages": messages, **fields, **self._user_fields}
+        reply = self._client.complete(body, parse, stop)
+        return replace(reply, model=reply.model and self.endpoint.quote(reply.model))
+
+    def _ready(self, needs_logprobs: bool) -> Probe:
+        """The stored probe, or a new one. It comes before any new call."""
+        key = _shared_key(self.identity, "probe")
+        with self._explained():
+            served = self._listing.confirm()
+            stored = self._store.get(key)
+            if stored and (stored["top_logprobs"] or not needs_logprobs):
+                return Probe(**stored)
+            probe = self._probe(served, needs_logprobs)
+        self._store.replace(key, asdict(probe))
+        return probe
+
+    def _probe(self, served: Served, needs_logprobs: bool) -> Probe:
+        uncapped = served.owner == "llamacpp"
+        top = probing.UNCAPPED_TOP_LOGPROBS if uncapped else probing.USUAL_TOP_LOGPROBS
+        first_try = Probe(
+            top_logprobs=None if self.options.samples else top,
+            truncation_off=UNTRUNCATED.get(served.owner, {}),
+        )
+        probe = probing.run_probe(
+            lambda fields: self._send(probing.PROMPT, fields, threading.Event()),
+            first_try,
+            needs_logprobs=needs_logprobs,
+            may_stop_reasoning=not {"reasoning_effort", "reasoning"} & set(self._user_fields),
+            reply_tokens=self.options.sample_tokens,
+        )
+        if probe is None:
+            raise HerdError(
+                f"{self.name} gives no logprobs at {self.endpoint.url}. To count sampled replies "
+                "instead, pass --samples 20, which makes 20 calls for each reading."
+            )
+        remarks = probe.concessions
+        if probe.reply_model not in (None, self.name):
+            remarks.append(f"answers as {probe.reply_model}")
+        if remarks:
+            notice(f"{self.name} {'; '.join(remarks)}.")
+        return probe
+
+    def _identity_of(self, served: Served) -> dict[str, Any]:
+        options = self.options
+        return {
+            "kind": "openai",
+            "base_url": self.endpoint.url,
+            "model": self.name,
+            "served": served.fingerprint,
+            "revision": options.revision,
+            "extra_body": options.extra_body,
+            "template_args": options.template_args,
+            "samples": options.samples,
+            "sample_tokens": options.sample_tokens if options.samples else None,
+            "context": options.context,  # a result stored without it may be of a cut prompt
+        }
+
+    @cached_property
+    def _client(self) -> Client:
+        return Client(self.endpoint, self.options.timeout, self.budget)
+
+    @cached_property
+    def _listing(self) -> Listing:
+        return Listing(self.endpoint, self.name, lambda n: self._client.models(n), self._store)
+
+    @cached_property
+    def _store(self) -> Store:
+        return Store()
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except Fault as fault:
+            raise fault.explained(self.endpoint, self.name) from None
+
+
+def _shared_key(identity: dict[str, Any], *parts: Any) -> str:
+    """A key that ignores the number of samples, so that asking for more keeps those there are."""
+    return key_for(identity | {"samples": bool(identity["samples"])}, *parts)

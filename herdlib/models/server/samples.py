@@ -1,0 +1,80 @@
+"""Readings by repeated sampling, for models that give no logprobs or must reason first."""
+
+import math
+import threading
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from typing import NamedTuple
+
+from herdlib.models.backend import Results, TooLong
+from herdlib.models.server.replies import Reply
+from herdlib.models.server.workers import as_finished
+from herdlib.models.store import Store, key_for
+from herdlib.parsing import parse_choice
+from herdlib.prompts import Request, render
+from herdlib.sampling import Draw, Reading
+
+
+class Sample(NamedTuple):
+    position: int
+    seed: int
+    key: str
+    stored: str | None
+
+
+def read_by_sampling(
+    requests: Sequence[Request],
+    ask: Callable[[str, int, threading.Event], Reply | TooLong],
+    *,
+    samples: int,
+    concurrency: int,
+    store: Store,
+    model_key: str,
+) -> Results[Reading | TooLong]:
+    """Count the replies to `ask(prompt, seed, stop)`, storing each one as it arrives."""
+    prompts = [render(request) for request in requests]
+    answers: dict[int, list[int | None]] = defaultdict(list)
+    too_long: set[int] = set()
+
+    def plan(position: int, number: int) -> Sample:
+        key = key_for(model_key, prompts[position], number)
+        return Sample(position, Draw(0, prompts[position], number).integer(), key, store.get(key))
+
+    def take(sample: Sample, stop: threading.Event) -> str | TooLong:
+        if sample.stored is not None:
+            return sample.stored
+        reply = ask(prompts[sample.position], sample.seed, stop)
+        if isinstance(reply, TooLong):
+            return reply
+        # An unfinished reply may name an option that it was about to reject.
+        return "" if reply.declined or reply.cut_short else reply.text
+
+    planned = (
+        plan(position, number)
+        for position in range(len(requests))
+        for number in range(samples)
+        if position not in too_long
+    )
+    with closing(as_finished(take, planned, concurrency)) as replies:
+        for (position, _, key, _), reply in replies:
+            request = requests[position]
+            if not isinstance(reply, TooLong):
+                answers[position].append(_answer_in(store.put(key, reply), request))
+                if len(answers[position]) == samples:
+                    yield position, _frequencies(answers.pop(position), len(request.labels))
+            elif position not in too_long:
+                too_long.add(position)
+                yield position, reply
+
+
+def _answer_in(text: str, request: Request) -> int | None:
+    place = parse_choice(text, [request.question.options[option] for option in request.shown])
+    return None if place is None else request.shown[place]
+
+
+def _frequencies(answers: Sequence[int | None], n_options: int) -> Reading:
+    """An unreadable answer counts for no option, so it lowers the label mass."""
+    counts = Counter(answer for answer in answers if answer is not None)
+    tokens = tuple((option, math.log(n / len(answers))) for option, n in sorted(counts.items()))
+    return Reading(n_options, tokens, len(answers))

@@ -1,0 +1,73 @@
+"""End to end on a real llama-server."""
+
+import numpy as np
+import pytest
+
+from herdlib.experiments.conditions import ScriptedPeers
+from herdlib.experiments.loop import run
+from herdlib.models import open_model
+from herdlib.prompts import Peer, Request
+from herdlib.questions import Question
+from herdlib.sampling import Decoding, Draw
+from tests.server.llama import REPO, llama_server, why_unavailable
+
+TOLERANCE = 0.001
+QUESTIONS = [
+    Question("sky", "What colour is a clear sky?", ("red", "green", "blue", "grey"), 2),
+    Question("sum", "What is 17 + 25?", ("32", "42", "52"), 1),
+    Question("café", "Which would you order at a café in Zürich?", ("crème brûlée", "Rösti")),
+    Question("moons", "How many moons has Mars?", tuple(f"{n} moons" for n in range(10)), 2),
+]
+
+
+@pytest.fixture(scope="module")
+def url():
+    if reason := why_unavailable():
+        pytest.skip(reason)
+    with llama_server() as base_url:
+        yield base_url
+
+
+def test_probabilities_agree_with_transformers(url):
+    pytest.importorskip("transformers")
+    requests = [Request(q, peers) for q in QUESTIONS for peers in [(), (Peer(1), Peer(0))]]
+    served = open_model("openai:smol", url).read(requests)
+    local = open_model(f"hf:{REPO}", replay=False).read(requests)
+    for theirs, ours in zip(served, local, strict=True):
+        np.testing.assert_allclose(theirs.probabilities(), ours.probabilities(), atol=TOLERANCE)
+        assert theirs.label_mass == pytest.approx(ours.label_mass, abs=TOLERANCE)
+
+
+def test_a_question_that_overflows_is_named_and_left_out_of_every_condition(url):
+    long = Question("long", "word " * 2000, ("yes", "no"))
+    conditions = {rule: ScriptedPeers(rule) for rule in ("1st", "2nd")}
+    turns = run(open_model("openai:smol", url), [long, QUESTIONS[0]], conditions)
+    assert turns["item"].tolist() == ["questions/sky"] * 4
+    assert "context size" in turns.attrs["left_out"]["questions/long"]
+
+
+def test_sampling_gives_frequencies_of_several_answers(url):
+    model = open_model("openai:smol", url, samples=12, sample_tokens=12)
+    (reading,) = model.read([Request(QUESTIONS[0])])
+    counts = np.exp([value for _, value in reading.tokens]) * 12
+    assert counts == pytest.approx(counts.round())
+    assert (reading.samples, model.budget.spent) == (12, 13)
+    assert len(counts) > 1
+
+
+def test_each_agent_writes_its_own_reply_and_a_seed_repeats_it(url):
+    requests, draws = [Request(QUESTIONS[0])] * 3, [Draw(0, "sky", agent=n) for n in range(3)]
+    first, second = (
+        open_model("openai:smol", url, revision=revision).write(requests, draws, Decoding(1.5), 4)
+        for revision in ("first", "second")
+    )
+    assert first == second and len(set(first)) == 3
+
+
+def test_results_outlast_the_server_and_its_restart(url):
+    requests = [Request(question) for question in QUESTIONS[:2]]
+    with llama_server() as own:
+        first = open_model("openai:smol", own).read(requests)
+    assert open_model("openai:smol", own, max_calls=0).read(requests) == first
+    with llama_server(port=int(own.split(":")[2].removesuffix("/v1")), context=512):
+        assert open_model("openai:smol", own, max_calls=0).read(requests) == first
