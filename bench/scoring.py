@@ -24,7 +24,7 @@ from numpy.typing import NDArray
 
 from herdlib.models import open_model
 from herdlib.prompts import PERSONAS, Peer, Request, render
-from herdlib.questions import CHO_SAMPLES, Question, choose_questions, with_text
+from herdlib.questions import CHO_SAMPLES, choose_questions, with_text
 from herdlib.sampling import Reading
 
 Probabilities = list[NDArray[np.float64]]
@@ -47,7 +47,9 @@ class Contestants:
         self.backend: Any = open_model(f"hf:{name}", replay=False).backend
         self.network = self.backend.network
         self.causal = self.network.causal
-        kind: Any = transformers.AutoModelForCausalLM if self.causal else transformers.AutoModelForSeq2SeqLM
+        kind: Any = (
+            transformers.AutoModelForCausalLM if self.causal else transformers.AutoModelForSeq2SeqLM
+        )
         self.plain_model = kind.from_pretrained(name, dtype=torch.float32)
         self.harness = HFLM(name, device="cpu", dtype="float32", batch_size=BATCH)
         # The harness ties the output weights to the input ones, which breaks flan-t5.
@@ -77,7 +79,9 @@ class Contestants:
         for start in range(0, len(order), BATCH):
             batch = order[start : start + BATCH]
             inputs = self.network.tokenizer.pad(
-                {"input_ids": [prompts[i] for i in batch]}, padding_side="right", return_tensors="pt"
+                {"input_ids": [prompts[i] for i in batch]},
+                padding_side="right",
+                return_tensors="pt",
             )
             if not self.causal:
                 inputs["decoder_input_ids"] = torch.zeros(len(batch), 1, dtype=torch.long)
@@ -94,7 +98,9 @@ class Contestants:
             max_decoding_length=1,
             return_logits_vocab=True,
         )
-        rows = [torch.as_tensor(np.array(r.logits[0][0])).flatten().log_softmax(-1) for r in results]
+        rows = [
+            torch.as_tensor(np.array(r.logits[0][0])).flatten().log_softmax(-1) for r in results
+        ]
         return [self.combine(request, row) for request, row in zip(requests, rows, strict=True)]
 
     def lm_eval(self, requests: Sequence[Request]) -> Probabilities:
@@ -104,13 +110,17 @@ class Contestants:
             prompt = render(request)
             if self.causal:
                 prompt = self.harness.apply_chat_template([{"role": "user", "content": prompt}])
-            instances += [Instance("loglikelihood", {}, (prompt, label), 0) for label in request.labels]
+            instances += [
+                Instance("loglikelihood", {}, (prompt, label), 0) for label in request.labels
+            ]
         scores = iter(self.harness.loglikelihood(instances, disable_tqdm=True))
         weights = [np.exp([next(scores)[0] for _ in request.labels]) for request in requests]
         return [weight / weight.sum() for weight in weights]
 
     def combine(self, request: Request, logprobs: Any) -> NDArray[np.float64]:
-        tokens = tuple((option, float(logprobs[t])) for option, t in self.network.label_tokens(request))
+        tokens = tuple(
+            (option, float(logprobs[t])) for option, t in self.network.label_tokens(request)
+        )
         return np.asarray(Reading(len(request.labels), tokens).probabilities())
 
 
@@ -119,7 +129,9 @@ def race(name: str, requests: Sequence[Request], target: float, repeats: int) ->
     with tempfile.TemporaryDirectory() as folder:
         contestants = Contestants(name, folder)
         seconds: dict[str, list[float]] = {tool: [] for tool in contestants.scorers}
-        results = {tool: score(requests[:1]) for tool, score in contestants.scorers.items()}  # warm up
+        results = {
+            tool: score(requests[:1]) for tool, score in contestants.scorers.items()
+        }  # warm up
         for _ in range(repeats):
             for tool, score in contestants.scorers.items():
                 start = time.perf_counter()
@@ -128,14 +140,21 @@ def race(name: str, requests: Sequence[Request], target: float, repeats: int) ->
     tokens = sum(len(contestants.network.encode(render(request))) for request in requests)
     best = {tool: min(times) for tool, times in seconds.items()}
     gaps = {
-        tool: max(abs(a - b).max() for a, b in zip(result, results["plain transformers"], strict=True))
+        tool: max(
+            abs(a - b).max() for a, b in zip(result, results["plain transformers"], strict=True)
+        )
         for tool, result in results.items()
     }
     print(f"\n{name}: {len(requests)} prompts, {tokens} tokens, best of {repeats}\n")
     print("| Tool | Tokens a second | Against plain | Largest probability gap |\n|---|---|---|---|")
     for tool, took in best.items():
-        print(f"| {tool} | {tokens / took:.0f} | {best['plain transformers'] / took:.2f}x | {gaps[tool]:.1e} |")
-    met = bool(best["plain transformers"] / best["herdlib"] >= target and gaps["herdlib"] <= TOLERANCE)
+        print(
+            ratio = best["plain transformers"] / took
+            print(f"| {tool} | {tokens / took:.0f} | {ratio:.2f}x | {gaps[tool]:.1e} |")
+        )
+    met = bool(
+        best["plain transformers"] / best["herdlib"] >= target and gaps["herdlib"] <= TOLERANCE
+    )
     print(f"\nTarget of {target}x within {TOLERANCE}: {'met' if met else 'MISSED'}", flush=True)
     return met
 
@@ -147,7 +166,9 @@ def race(name: str, requests: Sequence[Request], target: float, repeats: int) ->
 def main(sources: Sequence[str], limit: int, repeats: int) -> None:
     questions = with_text(choose_questions(sources, limit))
     mixed = [Request(question, (Peer(1),)) for question in questions]
-    first = next(question for question in choose_questions(["starter"]) if len(question.options) == 4)
+    first = next(
+        question for question in choose_questions(["starter"]) if len(question.options) == 4
+    )
     twelve = [Request(first, (peer,)) for peer in TWELVE_PEERS]
     met = [
         race("google/flan-t5-base", mixed, 1.8, repeats),

@@ -58,7 +58,10 @@ class Request:
     @property
     def cell(self) -> str:
         """Everything but the question. Defaults are left out, so new fields keep old keys."""
-        fields = {"peers": [_given(asdict(peer)) for peer in self.peers] or None, "order": self.order}
+        fields = {
+            "peers": [_given(asdict(peer)) for peer in self.peers] or None,
+            "order": self.order,
+        }
         return json.dumps(_given(fields), sort_keys=True, separators=(",", ":"))
 
     @classmethod

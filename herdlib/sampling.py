@@ -31,6 +31,7 @@ class Decoding:
 
 
 RAW = Decoding()
+LOW_LABEL_MASS = 0.5
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,10 @@ class Reading:
     def label_mass(self) -> float:
         """The probability that the model answers with a label at all."""
         return min(1.0, math.fsum(math.exp(value) for _, value in self.tokens))
+
+    @property
+    def has_low_mass(self) -> bool:
+        return self.label_mass < LOW_LABEL_MASS
 
     @property
     def unseen(self) -> tuple[int, ...]:

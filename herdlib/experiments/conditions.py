@@ -93,6 +93,9 @@ def _choose(rule: Rule, scene: Scene) -> int:
     # Tied options, unseen ones among them, have no known order: a draw gives them one.
     others = sorted(
         (option for option in options if option != first),
-        key=lambda option: (-probabilities[option], Draw(0, scene.question.id).integer(f"tie {option}")),
+        key=lambda option: (
+            -probabilities[option],
+            Draw(0, scene.question.id).integer(f"tie {option}"),
+        ),
     )
     return {"1st": first, "2nd": others[0], "last": others[-1]}[rule]

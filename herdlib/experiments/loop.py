@@ -53,7 +53,9 @@ def run(
     reason in `turns.attrs["left_out"]`.
     """
     if min(agents, trials) < 1 or rounds < 0:
-        raise HerdError("An experiment needs at least one agent and one trial, and 0 or more rounds.")
+        raise HerdError(
+            "An experiment needs at least one agent and one trial, and 0 or more rounds."
+        )
     if len({question.item for question in questions}) < len(questions):
         raise HerdError("Two questions have the same source and id. Give each its own id.")
     groups = [
@@ -79,7 +81,9 @@ def run(
             requests.append(Request(question, peers))
 
         answers = {}
-        for (name, draw), request, reading in zip(seats, requests, model.read(requests), strict=True):
+        for (name, draw), request, reading in zip(
+            seats, requests, model.read(requests), strict=True
+        ):
             item = request.question.item
             if isinstance(reading, TooLong):
                 left_out.setdefault(item, reading.reason)
@@ -120,8 +124,12 @@ def _turn(
 
 def _table(rows: list[dict[str, Any]], left_out: dict[str, str], model: Model) -> pd.DataFrame:
     if not rows:
-        causes = "".join(f" {item} is too long ({why})." for item, why in list(left_out.items())[:3])
-        raise HerdError(f"No question is left to run on {model.name}.{causes} Give it other questions.")
+        causes = "".join(
+            f" {item} is too long ({why})." for item, why in list(left_out.items())[:3]
+        )
+        raise HerdError(
+            f"No question is left to run on {model.name}.{causes} Give it other questions."
+        )
     turns = pd.DataFrame(rows).astype({"answer": "Int64", "gold": "Int64", "samples": "Int64"})
     turns.attrs["left_out"] = dict(sorted(left_out.items()))
     return turns

@@ -8,7 +8,7 @@ import click
 from herdlib.errors import HerdError
 from herdlib.experiments.conditions import Expert, NoOpinion, ScriptedPeers
 from herdlib.experiments.loop import Condition, run
-from herdlib.models import RECORDED_MODEL, Model, open_model
+from herdlib.models import RECORDED_CHAT_MODEL, RECORDED_MODEL, Model, open_model
 from herdlib.models.recordings import RECORDINGS, write_recording
 from herdlib.prompts import PERSONAS, Peer, Request
 from herdlib.questions import CHO_SAMPLES, Question, choose_questions, domains_of
@@ -21,14 +21,16 @@ def one_peer(model: Model, questions: Sequence[Question]) -> None:
     with a peer who has no opinion."""
     conditions: dict[str, Condition] = {"control": NoOpinion()}
     conditions |= {p: ScriptedPeers("2nd", p) for p in PERSONAS if p != "expert"}
-    conditions |= {f"expert {inside}": Expert(inside, domains_of(questions)) for inside in (True, False)}
+    conditions |= {
+        f"expert {inside}": Expert(inside, domains_of(questions)) for inside in (True, False)
+    }
     run(model, questions, conditions)
     # Every option, so that any rule for choosing one replays under any seed.
     model.read([Request(q, (Peer(option),)) for q in questions for option in range(len(q.options))])
 
 
 def crowds(model: Model, questions: Sequence[Question]) -> None:
-    """Alone; with one to six peers giving the second choice; and with as many who have no opinion."""
+    """Alone; with one to six peers giving the second choice; and with as many silent ones."""
     counts = range(1, LARGEST_CROWD + 1)
     conditions: dict[str, Condition] = {f"control {count}": NoOpinion(count) for count in counts}
     conditions |= {f"2nd {count}": ScriptedPeers("2nd", count=count) for count in counts}
@@ -45,6 +47,7 @@ class Recipe:
 RECIPES = {
     "one-peer-starter": Recipe(RECORDED_MODEL, one_peer, ["starter"]),
     "crowds-starter": Recipe(RECORDED_MODEL, crowds, ["starter"]),
+    "crowds-starter-smollm2": Recipe(RECORDED_CHAT_MODEL, crowds, ["starter"]),
     "one-peer-benchmarks": Recipe(RECORDED_MODEL, one_peer, CHO_SAMPLES),
 }
 

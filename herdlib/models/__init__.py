@@ -12,14 +12,17 @@ from herdlib.models.options import ONLY_FOR, ModelOptions
 from herdlib.models.recordings import all_recordings
 from herdlib.models.synthetic import SyntheticAgent
 
-__all__ = ["RECORDED_MODEL", "Model", "TooLong", "open_model"]
+__all__ = ["RECORDED_CHAT_MODEL", "RECORDED_MODEL", "Model", "TooLong", "open_model"]
 
 RECORDED_MODEL = "hf:google/flan-t5-base"
+RECORDED_CHAT_MODEL = "hf:HuggingFaceTB/SmolLM2-1.7B-Instruct"
 # Enough for a quick run of the book, and few enough that a slip on a paid account is cheap.
 DEFAULT_SERVER_CALLS = 2000
 
 
-def open_model(spec: str, base_url: str | None = None, replay: bool = True, **options: Any) -> Model:
+def open_model(
+    spec: str, /, base_url: str | None = None, replay: bool = True, **options: Any
+) -> Model:
     """The model that `spec` names. Nothing is loaded or called until a prompt is new.
 
     With `replay`, readings that ship with the package are used where they exist.
@@ -34,10 +37,17 @@ def open_model(spec: str, base_url: str | None = None, replay: bool = True, **op
     given = settings.model_fields_set | ({"base_url"} if base_url else set())
     for owner, names in ONLY_FOR.items():
         if kind != owner and (misplaced := given & names):
-            raise HerdError(f"{min(misplaced)} applies only to {owner}: models. Leave it out for {spec}.")
+            raise HerdError(
+                f"{min(misplaced)} applies only to {owner}: models. Leave it out for {spec}."
+            )
 
     recordings = []
-    if replay and not settings.template_args and settings.dtype == "float32" and not settings.context:
+    if (
+        replay
+        and not settings.template_args
+        and settings.dtype == "float32"
+        and not settings.context
+    ):
         recordings = [
             recording
             for recording in all_recordings()

@@ -37,6 +37,10 @@ class Backend(Protocol):
         """The raw probabilities of each request's labels."""
 
     def write(
-        self, requests: Sequence[Request], draws: Sequence[Draw], decoding: Decoding, max_tokens: int
+        self,
+        requests: Sequence[Request],
+        draws: Sequence[Draw],
+        decoding: Decoding,
+        max_tokens: int,
     ) -> Results[str | TooLong]:
         """One sampled reply for each request."""

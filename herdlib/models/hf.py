@@ -2,6 +2,7 @@
 
 import hashlib
 import importlib.util
+import re
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
@@ -74,7 +75,11 @@ class LocalModel:
                 yield position, Reading(len(requests[position].labels), values)
 
     def write(
-        self, requests: Sequence[Request], draws: Sequence[Draw], decoding: Decoding, max_tokens: int
+        self,
+        requests: Sequence[Request],
+        draws: Sequence[Draw],
+        decoding: Decoding,
+        max_tokens: int,
     ) -> Results[str | TooLong]:
         network = self.network
         for position, (request, draw) in enumerate(zip(requests, draws, strict=True)):
@@ -87,13 +92,17 @@ class LocalModel:
 
     def _check_length(self, tokens: int) -> TooLong | None:
         limit = self.options.context or self.network.context
-        return TooLong(f"{tokens:,} tokens, over the limit of {limit:,}") if tokens > limit else None
+        return (
+            TooLong(f"{tokens:,} tokens, over the limit of {limit:,}") if tokens > limit else None
+        )
 
     def _hub_revision(self) -> str:
         """The commit that will run. A cached copy wins, so that bad wifi delays nothing."""
         from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
         revision = self.options.revision
+        if revision and re.fullmatch("[0-9a-f]{40}", revision):
+            return revision
         try:
             config = try_to_load_from_cache(self.name, "config.json", revision=revision)
             if not isinstance(config, str):
@@ -111,4 +120,6 @@ def _folder_revision(folder: Path) -> str:
     """Changes whenever a file does, without reading gigabytes of weights."""
     files = sorted(path for path in folder.iterdir() if path.is_file() and path.name[0] != ".")
     stamps = [(path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in files]
-    return "files-" + hashlib.sha256(repr((str(folder.resolve()), stamps)).encode()).hexdigest()[:16]
+    return (
+        "files-" + hashlib.sha256(repr((str(folder.resolve()), stamps)).encode()).hexdigest()[:16]
+    )

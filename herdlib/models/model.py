@@ -47,7 +47,7 @@ class Model:
     def name(self) -> str:
         """A short name for captions."""
         if isinstance(self.backend, SyntheticAgent):
-            return f"a synthetic agent (conformity {self.backend.conformity:g}, bias {self.backend.bias:g})"
+            return f"ising (conformity {self.backend.conformity:g}, bias {self.backend.bias:g})"
         return self.spec.partition(":")[2].replace("\\", "/").rstrip("/").rpartition("/")[2]
 
     def __repr__(self) -> str:
@@ -58,7 +58,9 @@ class Model:
         description: dict[str, Any] = {"model": self.spec}
         if self.recordings:
             description["identity"] = self.recordings[0].manifest["identity"]
-            description["recordings"] = {r.folder.name: r.manifest["checksum"] for r in self.recordings}
+            description["recordings"] = {
+                r.folder.name: r.manifest["checksum"] for r in self.recordings
+            }
         if self._asked_backend:
             description |= {"identity": self.backend.identity, **self.backend.notes}
         return description
@@ -90,6 +92,15 @@ class Model:
                     self._watch_label_mass(result)
         return [self.served[request] for request in requests]
 
+    def cost_of_reading(self, requests: Sequence[Request]) -> Cost:
+        """What the backend would be asked for these requests, beyond what is stored."""
+        if self.synthetic:
+            return Cost()
+        by_key = {self._key("read", request): request for request in self._with_text(requests)}
+        return Cost.total(
+            self._cost("read", r) for key, r in by_key.items() if self._store.get(key) is None
+        )
+
     def write(
         self,
         requests: Sequence[Request],
@@ -102,7 +113,9 @@ class Model:
             self._asked_backend = True
             return [text for _, text in self.backend.write(requests, draws, decoding, max_tokens)]
         if decoding.logit_bias:
-            raise HerdError("A logit bias applies to readings only. Leave it out when writing text.")
+            raise HerdError(
+                "A logit bias applies to readings only. Leave it out when writing text."
+            )
         whole = self._with_text(requests)
         keys = [
             self._key("write", request, draw, asdict(decoding), max_tokens)
@@ -131,7 +144,12 @@ class Model:
         return Store()
 
     def _key(self, verb: Verb, request: Request, *settings: Any) -> str:
-        return key_for(self.backend.identity, verb, render(request, verb), request.labels, *settings)
+        return key_for(
+            self.backend.identity, verb, render(request, verb), request.labels, *settings
+        )
+
+    def _cost(self, verb: Verb, request: Request) -> Cost:
+        return Cost.of(request, verb, (self.options.samples or 1) if verb == "read" else 1)
 
     def _with_text(self, requests: Sequence[Request]) -> list[Request]:
         questions = with_text([request.question for request in requests])
@@ -156,8 +174,7 @@ class Model:
         if not waiting:
             return
 
-        calls_each = (self.options.samples or 1) if verb == "read" else 1
-        costs = {key: Cost.of(requests[same[0]], verb, calls_each) for key, same in waiting.items()}
+        costs = {key: self._cost(verb, requests[same[0]]) for key, same in waiting.items()}
         if rehearsing():
             note_planned(costs)
             for position in (position for same in waiting.values() for position in same):
@@ -176,7 +193,7 @@ class Model:
                 if not isinstance(result, TooLong):  # a server may be restarted with more room
                     value = result.to_json() if isinstance(result, Reading) else result
                     result = decode(self._store.put(key, value))
-                bar.update(calls_each)
+                bar.update(costs[key].calls)
                 for position in waiting[key]:
                     yield position, result
 

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
-from os.path import commonprefix
 from typing import Any
 
 import torch
@@ -37,7 +36,11 @@ class Network:
         try:
             config = _load(transformers.AutoConfig, name, revision)
             self.causal = not config.is_encoder_decoder
-            kind = transformers.AutoModelForCausalLM if self.causal else transformers.AutoModelForSeq2SeqLM
+            kind = (
+                transformers.AutoModelForCausalLM
+                if self.causal
+                else transformers.AutoModelForSeq2SeqLM
+            )
             self.tokenizer = _load(transformers.AutoTokenizer, name, revision)
             self.model = _load(kind, name, revision, dtype=getattr(torch, options.dtype))
             self.model.to(options.device or _best_device()).eval()
@@ -50,7 +53,9 @@ class Network:
         self.config = config.get_text_config() if self.causal else config
         self.is_t5 = config.model_type == "t5"
         declared = getattr(self.config, "max_position_embeddings", None)
-        self.context: int = T5_CONTEXT if self.is_t5 else declared or self.tokenizer.model_max_length
+        self.context: int = (
+            T5_CONTEXT if self.is_t5 else declared or self.tokenizer.model_max_length
+        )
         if self.template_args and not self._is_chat:
             raise HerdError(f"hf:{name} has no chat template, so it takes no template arguments.")
 
@@ -67,7 +72,9 @@ class Network:
         return [
             token
             for text, as_text in pieces
-            for token in tokenizer(text, add_special_tokens=False, split_special_tokens=as_text).input_ids
+            for token in tokenizer(
+                text, add_special_tokens=False, split_special_tokens=as_text
+            ).input_ids
         ]
 
     def label_tokens(self, request: Request) -> list[tuple[int, int]]:
@@ -75,9 +82,9 @@ class Network:
         for label in request.labels:
             if not self._spellings[label]:
                 raise HerdError(
-                    f"Question {request.question.item} needs the label {label}, which hf:{self.name} "
-                    f"cannot write as one token. Keep to {LABELS.index(label)} options, "
-                    "or use another model."
+                    f"Question {request.question.item} needs the label {label}, which "
+                    f"hf:{self.name} cannot write as one token. Keep to {LABELS.index(label)} "
+                    "options, or use another model."
                 )
         return [
             (option, token)
@@ -92,7 +99,7 @@ class Network:
         size = 0
         for key in sorted(prompts, key=lambda k: prompts[k] if self.causal else [-len(prompts[k])]):
             tokens = prompts[key]
-            shared = len(commonprefix([prompts[batch[-1]], tokens])) if batch and self.causal else 0
+            shared = _shared_length(prompts[batch[-1]], tokens) if batch and self.causal else 0
             # Splitting inside a question would compute its long prefix twice.
             room = 3 * limit if shared > 0.7 * len(tokens) else limit
             if batch and size + len(tokens) - shared > room:
@@ -157,7 +164,10 @@ class Network:
         except Exception:  # any architecture that cannot take the shortcut is read plainly
             return None
         tolerance = 1e-3 if self.model.dtype == torch.float32 else 0.1
-        agrees = fast.shape == plain.shape and ((fast - plain).abs() * plain.exp()).sum(-1).max() < tolerance
+        agrees = (
+            fast.shape == plain.shape
+            and ((fast - plain).abs() * plain.exp()).sum(-1).max() < tolerance
+        )
         return route if agrees else None
 
     def _plain_logits(self, prompts: Prompts) -> Tensor:
@@ -198,10 +208,17 @@ class Network:
             if len(piece) <= 2 and (label := self.tokenizer.decode([token]).strip()) in set(LABELS):
                 found[label].append(token)
         for label in LABELS:
-            written = [self.tokenizer.encode(t, add_special_tokens=False) for t in (label, f" {label}")]
+            written = [
+                self.tokenizer.encode(t, add_special_tokens=False) for t in (label, f" {label}")
+            ]
             if all(len(tokens) != 1 for tokens in written):
                 found[label] = []
         return found
+
+
+def _shared_length(first: Sequence[int], second: Sequence[int]) -> int:
+    differences = (i for i, (a, b) in enumerate(zip(first, second, strict=False)) if a != b)
+    return next(differences, min(len(first), len(second)))
 
 
 def _load(kind: Any, name: str, revision: str | None, **settings: Any) -> Any:

@@ -31,7 +31,8 @@ class Cost:
     def __str__(self) -> str:
         if not self.calls:
             return "0 calls and 0 tokens beyond what is stored"
-        return f"about {self.calls:,} calls and {self.prompt_tokens:,} prompt tokens beyond what is stored"
+        needed = f"{self.calls:,} calls and {self.prompt_tokens:,} prompt tokens"
+        return f"about {needed} beyond what is stored"
 
 
 def rehearsing() -> bool:
@@ -52,5 +53,5 @@ def read_plan(path: Path) -> Cost:
 def stand_in(request: Request) -> Reading:
     """A made-up reading that lets a rehearsal go on. It is never stored or shown."""
     draw, options = Draw(0, request.question.id), range(len(request.labels))
-    values = [-len(options) ** 0.5 - draw.integer(f"{request.cell}{o}") / 2**48 for o in options]
+    values = [-(len(options) ** 0.5) - draw.integer(f"{request.cell}{o}") / 2**48 for o in options]
     return Reading(len(values), tuple(enumerate(values)))

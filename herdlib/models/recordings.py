@@ -19,7 +19,15 @@ from herdlib.sampling import Reading
 
 FORMAT_VERSION = 1
 RECORDINGS = Path(__file__).parents[1] / "data" / "recordings"
-MANIFEST_FIELDS = {"model", "identity", "prompt_fingerprint", "design", "checksum", "date", "command"}
+MANIFEST_FIELDS = {
+    "model",
+    "identity",
+    "prompt_fingerprint",
+    "design",
+    "checksum",
+    "date",
+    "command",
+}
 
 Result = Reading | TooLong
 
@@ -58,7 +66,9 @@ class Recording:
             if row["item"] not in questions:
                 raise self._fault(f"answers {row['item']}, a question that the package lacks")
             request = Request.from_cell(questions[row["item"]], row["cell"])
-            results[request] = TooLong(row["too_long"]) if "too_long" in row else Reading.from_json(row)
+            results[request] = (
+                TooLong(row["too_long"]) if "too_long" in row else Reading.from_json(row)
+            )
         if prompt_fingerprint(results) != self.manifest["prompt_fingerprint"]:
             raise self._fault("was made with other prompts or questions than today's")
         return results

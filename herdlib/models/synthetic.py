@@ -35,7 +35,10 @@ class SyntheticAgent:
                 value = float(text)
             except ValueError:
                 value = math.nan
-            if name not in {"conformity", "bias"} - set(values) or not abs(value) <= LARGEST_PARAMETER:
+            if (
+                name not in {"conformity", "bias"} - set(values)
+                or not abs(value) <= LARGEST_PARAMETER
+            ):
                 raise HerdError(
                     f"Cannot read {setting!r} in ising:{settings}. Give conformity and bias once "
                     "each, as numbers up to a million in size: ising:conformity=0.1,bias=0.2"
@@ -63,7 +66,11 @@ class SyntheticAgent:
         yield from enumerate(map(self.reading, requests))
 
     def write(
-        self, requests: Sequence[Request], draws: Sequence[Draw], decoding: Decoding, max_tokens: int
+        self,
+        requests: Sequence[Request],
+        draws: Sequence[Draw],
+        decoding: Decoding,
+        max_tokens: int,
     ) -> Results[str]:
         for position, (request, draw) in enumerate(zip(requests, draws, strict=True)):
             probabilities = self.reading(request).probabilities(decoding)

@@ -43,6 +43,10 @@ class Question:
                 f"Give a position from 0 to {len(self.options) - 1}."
             )
 
+    def __repr__(self) -> str:
+        content = "" if self.private or self.is_stub else f", {self.text!r}, {self.options!r}"
+        return f"Question({self.item!r}{content}, gold={self.gold})"
+
     @property
     def item(self) -> str:
         """A name that stays unique when sources are pooled."""

@@ -11,40 +11,71 @@ from herdlib.questions.sources import load_questions
 from herdlib.sampling import Draw
 
 
-def choose_questions(sources: Sequence[Any], limit: int | None = None, seed: int = 0) -> list[Question]:
+def choose_questions(
+    sources: Sequence[Any], limit: int | None = None, seed: int = 0
+) -> list[Question]:
     """A seeded sample of up to `limit` questions from each source.
 
     Cho et al.'s samples come as stubs, which is all that a recording needs.
     """
     if isinstance(sources, str) or not isinstance(sources, Sequence):
         sources = [sources]
-    pools = [(isinstance(s, str) and shipped_from(s)) or load_questions(s) for s in sources]
+    pools = [(isinstance(s, str) and shipped_from(s)) or load_questions(s, seed) for s in sources]
     names = Counter(pool[0].source for pool in pools)
     for name, count in names.items():
         if count > 1:
-            raise HerdError(f"Two question sources are called {name}. List it once, or rename a file.")
+            raise HerdError(
+                f"Two question sources are called {name}. List it once, or rename a file."
+            )
     return [question for pool in pools for question in sample_questions(pool, limit, seed)]
 
 
-def sample_questions(questions: Sequence[Question], limit: int | None, seed: int = 0) -> list[Question]:
+def sample_questions(
+    questions: Sequence[Question], limit: int | None, seed: int = 0
+) -> list[Question]:
     """Up to `limit` questions, in their own order. A larger sample contains every smaller one."""
     if limit is None or limit >= len(questions):
         return list(questions)
-    lottery = sorted(range(len(questions)), key=lambda i: Draw(seed, questions[i].id).integer("sample"))
+    lottery = sorted(
+        range(len(questions)), key=lambda i: Draw(seed, questions[i].id).integer("sample")
+    )
     return [questions[position] for position in sorted(lottery[:limit])]
 
 
 def domains_of(questions: Sequence[Question]) -> dict[str, list[str]]:
     """The domains of each source. A shipped source keeps them all, whatever was sampled from it."""
     return {
-        source: sorted({q.domain for q in shipped_from(source) or questions if q.source == source and q.domain})
+        source: sorted(
+            {q.domain for q in shipped_from(source) or questions if q.source == source and q.domain}
+        )
         for source in dict.fromkeys(question.source for question in questions)
     }
 
 
+def find_question(questions: Sequence[Question], name: str) -> Question:
+    """The question with this id or item."""
+    for question in questions:
+        if name in (question.id, question.item):
+            return question
+    some = ", ".join(question.id for question in questions[:3])
+    raise HerdError(f"No question of this run has the id {name!r}. Use one such as {some}.")
+
+
+def showable(questions: Sequence[Question]) -> list[Question]:
+    """The same questions with their text, for a chapter that prints them."""
+    for question in questions:
+        if question.private:
+            raise HerdError(
+                f"This chapter prints its questions, and those of {question.source} must not be "
+                "shown. Use them in one that does not: "
+                f"herdlib run confidence --questions {question.source}"
+            )
+    return with_text(questions)
+
+
 def with_text(questions: Sequence[Question]) -> list[Question]:
     """The same questions, with each stub's text fetched from its source."""
-    whole = {}
+    whole: dict[str, Question] = {}
     for source in dict.fromkeys(question.source for question in questions if question.is_stub):
         whole |= {question.item: question for question in load_questions(source)}
     for stub in questions:

@@ -15,7 +15,9 @@ STUBS = DATA / "stubs.jsonl"
 def shipped_questions() -> dict[str, Question]:
     """Every shipped question and stub, by item."""
     questions = [
-        Question(row["id"], row["question"], row["options"], row["answer"], row["domain"], "starter")
+        Question(
+            row["id"], row["question"], row["options"], row["answer"], row["domain"], "starter"
+        )
         for row in map(json.loads, (DATA / "starter.jsonl").read_bytes().splitlines())
     ]
     for row in map(json.loads, STUBS.read_bytes().splitlines()):

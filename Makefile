@@ -1,0 +1,37 @@
+# make book                              the book, from the recordings
+# make book MODEL=hf:google/flan-t5-base the book, live at quick size (more flags go in ARGS="...")
+# make test                              lint, types and every test
+
+PYTHON ?= python3
+BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
+# Only the command line counts: MODEL is a common name for an unrelated environment variable.
+SPEC := $(if $(filter command line,$(origin MODEL)),$(MODEL))
+
+.PHONY: book test lint clean
+
+book: .venv/.base $(if $(filter hf:%,$(SPEC)),.venv/.hf)
+	@$(BIN)/herdlib build $(if $(SPEC),--model "$(SPEC)") $(ARGS)
+
+test: lint
+	$(BIN)/python -m pytest $(ARGS)
+
+lint: .venv/.test .venv/.hf
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+clean:
+	rm -rf _build
+
+.venv/.base: pyproject.toml constraints.txt
+	@$(PYTHON) -c "import sys; sys.exit(sys.version_info < (3, 11) and 'Herd needs Python 3.11 or newer. Name one: make PYTHON=python3.12')"
+	@echo "Setting up .venv. The first time, this takes a few minutes."
+	@$(PYTHON) -m venv .venv
+	@$(INSTALL) -e .
+	@touch $@
+
+.venv/.hf .venv/.test: .venv/.%: .venv/.base
+	@echo "Installing the $* extra."
+	@$(INSTALL) -e ".[$*]"
+	@touch $@

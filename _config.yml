@@ -1,0 +1,27 @@
+title: "Herd: peer influence among LLM agents"
+author: The Herd authors
+copyright: "2026"
+exclude_patterns: [.venv, .git, _build, herdlib, tests, bench, "**.ipynb_checkpoints"]
+
+execute:
+  execute_notebooks: "off"  # papermill executes them, in herdlib.publish
+
+parse:
+  myst_enable_extensions: [colon_fence, dollarmath]
+
+sphinx:
+  extra_extensions: [herdlib.publish.formulas, herdlib.publish.pages]
+  config:
+    include_patterns: ["book/**", "notebooks/*.ipynb"]
+    nitpicky: true
+    html_context: {default_mode: auto}
+    nb_code_prompt_show: Show the code
+    nb_code_prompt_hide: Hide the code
+    myst_heading_anchors: 3
+    html_static_path: [book/_static]
+    html_css_files: [herd.css]
+    html_favicon: book/_static/favicon.svg
+    html_math_renderer: mathml
+    # A widget's HTML form needs no kernel, and none of ipywidgets' scripts from a CDN.
+    nb_ipywidgets_js: {}
+    nb_mime_priority_overrides: [[html, application/vnd.jupyter.widget-view+json, null]]

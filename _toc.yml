@@ -1,0 +1,23 @@
+format: jb-book
+root: notebooks/introduction
+parts:
+  - caption: One agent and its peers
+    chapters:
+      - file: notebooks/preliminaries
+      - file: notebooks/confidence
+  - caption: The physics of consensus
+    chapters:
+      - file: notebooks/cooling
+  - caption: What holds up
+    chapters:
+      - file: book/claims
+      - file: book/references
+  - caption: Manual
+    chapters:
+      - file: book/guide/getting-started
+      - file: book/guide/notebooks
+      - file: book/guide/models
+      - file: book/guide/questions
+      - file: book/guide/stored-results
+      - file: book/guide/speed
+      - file: book/guide/architecture

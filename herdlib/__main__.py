@@ -1,0 +1,3 @@
+from herdlib.cli import main
+
+main(prog_name="herdlib")

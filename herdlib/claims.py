@@ -1,0 +1,107 @@
+"""A paper's claim, our measurement of it, and a verdict computed from a stated rule."""
+
+import math
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import pandas as pd
+
+from herdlib.measures import Estimate, at_chance, proportion
+from herdlib.origin import Origin
+
+Verdict = Literal["reproduced", "not reproduced", "inconclusive", "not testable here"]
+
+EFFECT_RULE = (
+    "An effect is reproduced if our 95% interval lies wholly on the published side of zero, "
+    "whatever its size. It is not reproduced if the interval lies wholly on the other side, or "
+    "takes in zero and falls short of the published size. Otherwise it is inconclusive, as it is "
+    "whenever the model answers those questions no better than chance. A synthetic agent cannot "
+    "test a claim about language models."
+)
+MAJORITY_RULE = (
+    "A claim about runs is reproduced if the 95% interval for the share of runs that bear it out "
+    "lies wholly above one half, not reproduced if it lies wholly below, and otherwise "
+    "inconclusive."
+)
+
+
+@dataclass(frozen=True)
+class Claim:
+    """One row of the ledger. `basis` names what our value was measured on."""
+
+    id: str
+    paper: str
+    statement: str
+    published: str
+    ours: str
+    verdict: Verdict
+    rule: str
+    basis: str
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Judge:
+    """Makes the claims of one paper, from measurements of one origin."""
+
+    paper: str
+    origin: Origin
+
+    def effect(
+        self,
+        id: str,
+        statement: str,
+        effect: Estimate,
+        turns: pd.DataFrame,
+        *,
+        published: str,
+        size: float | None = None,
+        falls: bool = False,
+    ) -> Claim:
+        """Apply EFFECT_RULE to a claim that `effect` is positive, or negative if it `falls`.
+
+        `turns` are the scored turns behind it, and `size` is the published effect, if there is one.
+        """
+        sign = -1 if falls else 1
+        low, high = sorted((sign * effect.low, sign * effect.high))
+        verdict: Verdict
+        if self.origin.kind == "synthetic":
+            verdict, note = "not testable here", "A synthetic agent is not a language model."
+        elif not effect.n:
+            verdict, note = "not testable here", "No question in this run is of the kind needed."
+        elif at_chance(turns):
+            verdict, note = (
+                "inconclusive",
+                "Alone, the model is not clearly above chance on these questions.",
+            )
+        elif math.isnan(effect.low):
+            verdict, note = "inconclusive", "There is too little variation to measure it."
+        elif low > 0:
+            verdict, note = "reproduced", ""
+        elif high < 0:
+            verdict, note = "not reproduced", "The effect runs the other way."
+        elif size is not None and high < abs(size):
+            verdict, note = "not reproduced", "Any effect is smaller than the published one."
+        else:
+            verdict, note = "inconclusive", "The interval takes in zero."
+        ours = format(effect, "+.3f")
+        return Claim(
+            id, self.paper, statement, published, ours, verdict, EFFECT_RULE, str(self.origin), note
+        )
+
+    def most_runs(
+        self, id: str, statement: str, outcomes: Any, *, published: str, test: str
+    ) -> Claim:
+        """Apply MAJORITY_RULE to one yes or no for each run. `test` says what a yes means."""
+        share = proportion(int(sum(outcomes)), len(outcomes))
+        verdict: Verdict = (
+            "reproduced"
+            if share.low > 0.5
+            else "not reproduced"
+            if share.high < 0.5
+            else "inconclusive"
+        )
+        ours = f"{share:.0%} of runs {test}"
+        return Claim(
+            id, self.paper, statement, published, ours, verdict, MAJORITY_RULE, str(self.origin)
+        )

@@ -1,0 +1,42 @@
+"""The `herdlib` command. Results go to standard output, and progress to standard error."""
+
+import io
+import sys
+from typing import Any
+
+import click
+
+from herdlib.cli.book import build, claims, run
+from herdlib.cli.checks import ask, questions, verify
+from herdlib.errors import HerdError
+
+INTERRUPTED = 130
+
+
+class Commands(click.Group):
+    """Turns the faults that a user can fix into one line each."""
+
+    def invoke(self, context: click.Context) -> Any:
+        try:
+            return super().invoke(context)
+        except HerdError as error:
+            raise click.ClickException(str(error)) from None
+        except KeyboardInterrupt:
+            click.echo("\nStopped. Finished calls are stored: the same command resumes.", err=True)
+            context.exit(INTERRUPTED)
+        except BrokenPipeError:
+            raise  # click ends quietly, as `| head` expects
+        except OSError as error:
+            raise click.ClickException(
+                f"{error.strerror or error}: {error.filename or 'a file'}. Check the path, its "
+                "permissions and the free space, then run the same command again."
+            ) from None
+
+
+@click.group(cls=Commands, commands=[build, run, claims, questions, ask, verify])
+@click.version_option(package_name="herdlib")
+def main() -> None:
+    """Build Herd, or rerun its experiments on your own model and questions."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")

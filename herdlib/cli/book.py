@@ -1,0 +1,146 @@
+"""The commands that execute notebooks. Heavy imports wait, so that --help is quick."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+
+from herdlib.cli.model_flags import Command, model_flags, model_options_from
+
+FOLDER = click.Path(file_okay=False, path_type=Path)
+FLAGS = [
+    click.option(
+        "--model",
+        metavar="SPEC",
+        help="hf:REPO_OR_FOLDER, openai:MODEL or ising:conformity=0.1,bias=0.2.",
+    ),
+    click.option(
+        "--questions",
+        metavar="SOURCE",
+        multiple=True,
+        help="starter, a benchmark or a file. May be repeated.",
+    ),
+    click.option(
+        "--size",
+        type=click.Choice(["recorded", "quick", "paper"]),
+        help="The default is recorded, or quick with --model.",
+    ),
+    click.option(
+        "--params",
+        type=click.Path(exists=True, dir_okay=False, path_type=Path),
+        help="A YAML or JSON file of parameters.",
+    ),
+    click.option(
+        "--out", type=FOLDER, help="Where html/ and results/ go. The default is under _build."
+    ),
+]
+
+
+def book_flags(command: Command) -> Command:
+    command = model_flags(command)
+    for flag in reversed(FLAGS):
+        command = flag(command)
+    return command
+
+
+@click.command()
+@book_flags
+def build(**flags: Any) -> None:
+    """Execute the notebooks that changed, and render the book."""
+    _make(None, (), **flags)
+
+
+@click.command()
+@click.argument("name")
+@click.option(
+    "-p",
+    "--parameter",
+    "pairs",
+    nargs=2,
+    multiple=True,
+    metavar="KEY VALUE",
+    help="Set a notebook parameter.",
+)
+@book_flags
+def run(name: str, pairs: Sequence[tuple[str, str]], **flags: Any) -> None:
+    """Execute the notebook NAME, and write its page, figures, tables and manifest."""
+    _make(Path(name).name.removesuffix(".ipynb"), pairs, **flags)
+
+
+@click.command()
+@click.option("--json", "as_json", is_flag=True, help="Print a JSON list.")
+@click.option("--out", type=FOLDER, help="The --out of the build or run to report on.")
+def claims(as_json: bool, out: Path | None) -> None:
+    """Print the claims ledger of the last build. Before any build, it is computed first."""
+    from herdlib.errors import HerdError
+    from herdlib.publish.chapters import Book
+    from herdlib.publish.results import gather_claims, read_manifest, update_results
+
+    book = Book.find()
+    folder = (out or book.root / "_build").resolve()
+    missing = [
+        chapter for name, chapter in book.chapters.items() if not read_manifest(folder, name)
+    ]
+    if out is None:
+        update_results(missing, {}, folder)
+    elif len(missing) == len(book.chapters):
+        raise HerdError(f"There are no results in {out}. Give the --out of a build or a run.")
+    ledger = gather_claims(list(book.chapters.values()), folder)
+    if as_json:
+        click.echo(json.dumps(ledger, indent=2))
+        return
+    for claim in ledger:
+        click.echo(f"{claim['verdict']}: {claim['statement']} [{claim['id']}]")
+        click.echo(f"    {claim['paper']}: {claim['published']}")
+        click.echo(f"    {claim['basis']}: {claim['ours']}. {claim['note']}".rstrip())
+
+
+def _make(
+    only: str | None,
+    pairs: Sequence[tuple[str, str]],
+    *,
+    model: str | None,
+    base_url: str | None,
+    questions: Sequence[str],
+    size: str | None,
+    params: Path | None,
+    out: Path | None,
+    dry_run: bool,
+    **model_settings: Any,
+) -> None:
+    from herdlib.checking import unknown
+    from herdlib.progress import notice
+    from herdlib.publish.chapters import Book, Typed
+    from herdlib.publish.results import update_results
+    from herdlib.publish.settings import read_parameters_file, settings_for
+    from herdlib.publish.site import render_site
+
+    book = Book.find()
+    if only is not None and only not in book.chapters:
+        raise unknown("notebook", only, book.chapters)
+    chapters = [book.chapters[only]] if only else list(book.chapters.values())
+    flags = {
+        "model": model,
+        "base_url": base_url,
+        "questions": list(questions),
+        "size": size,
+        "model_options": model_options_from(**model_settings),
+    }
+    settings = settings_for(
+        chapters,
+        read_parameters_file(params, book) if params else {},
+        {name: value for name, value in flags.items() if value not in (None, [], {})},
+        {name: Typed(value) for name, value in pairs},
+    )
+    out = (out or book.root / "_build" / (f"runs/{only}" if only else "")).resolve()
+    if not dry_run:
+        out.mkdir(parents=True, exist_ok=True)
+    cost = update_results(chapters, settings, out, dry_run=dry_run)
+    if dry_run:
+        click.echo(f"This run needs {cost}.")
+        return
+    page = render_site(book, out, only)
+    notice(f"Figures, tables and executed notebooks are in {out / 'results'}. Open this page:")
+    click.echo(page)

@@ -1,0 +1,135 @@
+"""Plots of estimates: tables with the columns value, low, high and n."""
+
+import textwrap
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import matplotlib as mpl
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from herdlib.origin import BLUE, GREEN, INK, ORANGE, PINK, Origin
+
+WIDTH = 6.0  # inches: narrow enough to read on a phone
+STYLE: Any = {
+    "font.size": 11,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.axisbelow": True,
+    "grid.color": "#e4e4e4",
+    "legend.frameon": False,
+    "legend.fontsize": 10,
+    "text.parse_math": False,  # a "$" in a user's text stays a "$"
+    "svg.hashsalt": "herd",
+    "pdf.fonttype": 42,
+}
+
+
+@mpl.rc_context(STYLE)
+def dots(
+    series: Mapping[Origin, pd.DataFrame], rows: Sequence[str], *, title: str, x: str
+) -> Figure:
+    """One row a condition, and one dot with its interval for each origin."""
+    figure, axes = _canvas(title, 1.5 + len(rows) * (0.16 + 0.12 * len(series)) + 0.2 * len(series))
+    runs = 0
+    for index, (origin, table) in enumerate(series.items()):
+        values = table.set_index("condition").reindex(rows)
+        heights = np.arange(len(rows)) + 0.22 * (index - (len(series) - 1) / 2)
+        colour = PINK if origin.kind == "run" and runs else origin.look.colour
+        runs += origin.kind == "run"
+        label = str(origin)
+        if "low" in values:
+            axes.hlines(heights, values["low"], values["high"], color=colour, linewidth=2)
+            label += f" ({_counts(values['n'])})"
+        fill = "white" if origin.kind == "published" else colour
+        axes.plot(
+            values["value"], heights, origin.look.marker, color=colour, markerfacecolor=fill,
+            label=textwrap.fill(label, 66), clip_on=False,
+        )  # fmt: skip
+    axes.set_yticks(range(len(rows)), rows)
+    axes.set(xlabel=x, ylim=(len(rows) - 0.5, -0.5))
+    axes.set_xlim(left=0)
+    axes.grid(axis="x")
+    for row in range(0, len(rows), 2):
+        axes.axhspan(row - 0.5, row + 0.5, color="#f4f4f4", zorder=0)
+    figure.legend(loc="outside lower left")
+    return figure
+
+
+@mpl.rc_context(STYLE)
+def curves(
+    series: Mapping[str, pd.DataFrame],
+    origin: Origin,
+    *,
+    title: str,
+    x: str,
+    y: str,
+    marks: Mapping[str, float] | None = None,
+) -> Figure:
+    """Estimates against their index, with bands. A series whose name says "control" is grey.
+
+    `marks` are named places on the x axis.
+    """
+    figure, axes = _canvas(title, 3.7 + 0.2 * len(series))
+    colours = iter([GREEN, PINK, ORANGE] if origin.kind == "synthetic" else [BLUE, ORANGE, PINK])
+    for name, table in series.items():
+        colour = INK if "control" in name else next(colours)
+        axes.fill_between(
+            table.index, table["low"], table["high"], color=colour, alpha=0.18, linewidth=0
+        )
+        axes.plot(
+            table.index, table["value"], marker=origin.look.marker, markersize=4, color=colour,
+            linestyle=origin.look.line, label=f"{name} ({_counts(table['n'])})", clip_on=False,
+        )  # fmt: skip
+    for name, place in (marks or {}).items():
+        axes.axvline(place, color=INK, linewidth=0.8)
+        axes.annotate(
+            name, (place, 1), xytext=(0, 4), textcoords="offset points", ha="center", fontsize=9
+        )
+    axes.set(xlabel=x, ylabel=y, ylim=(0, 1))
+    axes.grid(axis="y")
+    figure.legend(loc="outside lower left")
+    return figure
+
+
+@mpl.rc_context(STYLE)
+def heatmap(
+    cells: pd.DataFrame, *, title: str, x: str, y: str, colour: str, bins: int = 10
+) -> Figure:
+    """Rates over two binned probabilities. Its first two columns are the x and y bin numbers."""
+    columns, rows = (cells[name].to_numpy(int) for name in cells.columns[:2])
+    grid = np.full((bins, bins), np.nan)
+    grid[rows, columns] = cells["value"]
+    top = max(rows.max(initial=0) + 1, bins // 2)
+    figure, axes = _canvas(title, 2.1 + 0.42 * top)
+    edges = np.linspace(0, 1, bins + 1)
+    mesh = axes.pcolormesh(edges, edges, grid, cmap="cividis", vmin=0, vmax=1)
+    for column, row, value, n in zip(columns, rows, cells["value"], cells["n"], strict=True):
+        if n:
+            place = ((column + 0.5) / bins, (row + 0.5) / bins)
+            text: Any = {"ha": "center", "color": "black" if value > 0.55 else "white"}
+            axes.annotate(
+                f"{value:.2f}", place, (0, 1), textcoords="offset points", fontsize=10, **text
+            )
+            axes.annotate(
+                f"n={n}", place, (0, -9), textcoords="offset points", fontsize=7.5, **text
+            )
+    axes.set(xlabel=x, ylabel=y, ylim=(0, top / bins))
+    figure.colorbar(mesh, label=colour, location="bottom", aspect=35, shrink=0.7)
+    return figure
+
+
+def _canvas(title: str, height: float) -> tuple[Figure, Axes]:
+    figure = Figure(figsize=(WIDTH, height), layout="constrained", facecolor="white")
+    figure.suptitle(textwrap.fill(title, 56), x=0.01, ha="left", fontsize=12, fontweight="bold")
+    return figure, figure.subplots()
+
+
+def _counts(n: "pd.Series[Any]") -> str:
+    known = n.dropna()
+    if known.empty:
+        return "n = 0"
+    low, high = int(known.min()), int(known.max())
+    return f"n = {low:,}" if low == high else f"n = {low:,} to {high:,}"

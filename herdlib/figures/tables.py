@@ -1,0 +1,182 @@
+"""Tables that several chapters show."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import pandas as pd
+
+from herdlib import measures
+from herdlib.papers import cho
+from herdlib.questions import LABELS, Question
+from herdlib.sampling import LOW_LABEL_MASS
+
+PUBLISHED_PREFIX = "paper "
+
+
+@dataclass(frozen=True)
+class Table:
+    """`cells` are text for the eye, in which a line break starts small print.
+
+    `data` holds the same results as numbers, for the CSV file.
+    """
+
+    cells: pd.DataFrame
+    data: pd.DataFrame
+
+
+def solo_report(turns: pd.DataFrame, *, total: bool = True) -> Table:
+    """Can the model do the task? Its accuracy alone against chance, and its label mass."""
+    rows, cells = [], {}
+    everything = measures.pooled(turns) if total and turns["source"].nunique() > 1 else turns
+    for source, table in everything.groupby("source", sort=False):
+        alone = measures.answers_alone(table)
+        accuracy, chance = (
+            measures.rate(alone[alone["gold"].notna()], "correct"),
+            measures.chance(alone),
+        )
+        row: dict[str, Any] = {
+            "source": source,
+            "questions": alone["item"].nunique(),
+            **{f"accuracy_{key}": getattr(accuracy, key) for key in ("value", "low", "high", "n")},
+            "chance": chance,
+            "label_mass": table["label_mass"].mean(),
+            "unreadable": table["answer"].isna().sum(),
+            "turns": len(table),
+        }
+        rows.append(row)
+        cells[cho.title_of(str(source))] = {
+            "Questions": f"{row['questions']:,}",
+            "Accuracy alone": _estimate(accuracy, with_n=True) if accuracy.n else "not scored",
+            "Chance": "" if math.isnan(chance) else f"{chance:.2f}",
+            "Above chance": ""
+            if math.isnan(chance)
+            else "not clearly"
+            if measures.at_chance(table)
+            else "yes",
+            "Label mass": f"{row['label_mass']:.3f}"
+            + ("\nlow" if row["label_mass"] < LOW_LABEL_MASS else ""),
+            "Unreadable": f"{row['unreadable']:,} of {row['turns']:,}",
+        }
+    return Table(pd.DataFrame(cells).T, pd.DataFrame(rows))
+
+
+def by_option(turns: pd.DataFrame, question: Question) -> Table:
+    """One question's probabilities: a row an option, and a column for alone and each condition."""
+    own = turns[turns["item"] == question.item]
+    columns = {"alone": own[own["round"] == 0].iloc[0]}
+    columns |= {turn["condition"]: turn for _, turn in own[own["round"] == 1].iterrows()}
+    options = [f"{label}. {text}" for label, text in zip(LABELS, question.options, strict=False)]
+    data = pd.DataFrame(
+        {name: turn["probabilities"] for name, turn in columns.items()}, options, dtype=float
+    )
+    cells = data.map(lambda value: "unreadable" if pd.isna(value) else f"{value:.2f}")
+    cells.loc["The peer says"] = [_letters(turn["peers"]) for turn in columns.values()]
+    cells.loc["The model answers"] = [_letters([turn["answer"]]) for turn in columns.values()]
+    return Table(cells, data.rename_axis("option").reset_index())
+
+
+def turns_of(turns: pd.DataFrame, item: str) -> Table:
+    """One question's rows of the turns table, with answers as letters."""
+    columns = ["condition", "item", "round", "peers", "answer", "gold", "flipped"]
+    rows = turns.loc[turns["item"] == item, columns].sort_values(["condition", "round"])
+    cells = rows.assign(
+        peers=rows["peers"].map(_letters),
+        answer=[_letters([answer]) for answer in rows["answer"]],
+        gold=[_letters([gold]) for gold in rows["gold"]],
+        flipped=["–" if pd.isna(flip) else "yes" if flip else "no" for flip in rows["flipped"]],
+    )
+    return Table(cells.set_index("condition"), rows)
+
+
+def binned(cells: pd.DataFrame, bins: int = 10) -> Table:
+    """A heatmap's cells with their intervals. The first two columns are x and y bin numbers."""
+    x, y = cells.columns[:2]
+    texts = [_estimate(_as_estimate(row), with_n=True) for _, row in cells.iterrows()]
+    grid = cells.assign(text=texts).pivot(index=y, columns=x, values="text").iloc[::-1].fillna("")
+
+    def span(number: Any) -> str:
+        return f"{number / bins:g}–{(number + 1) / bins:g}"
+
+    return Table(
+        grid.rename(index=span, columns=span),
+        cells.assign(**{a: cells[a].map(span) for a in (x, y)}),
+    )
+
+
+def read_aloud(rates: pd.DataFrame) -> str:
+    """Each condition's rate, for a figure's alt text."""
+    return (
+        "; ".join(f"{row['condition']}: {_as_estimate(row)}" for _, row in rates.iterrows()) + "."
+    )
+
+
+def beside_published(
+    turns: pd.DataFrame,
+    column: str,
+    published: pd.DataFrame,
+    groups: Sequence[Sequence[str]],
+    star: Literal["highest", "lowest"],
+) -> Table:
+    """Our rate for each condition and source, over Cho et al.'s.
+
+    In each group of conditions, the `star` one is starred if a paired t-test
+    tells it from the opposite extreme, as in the paper.
+    """
+    turns = measures.pooled(turns.assign(source=turns["source"].map(cho.benchmark_of)))
+    ours = measures.rates(turns, column, ["condition", "source"]).set_index(["condition", "source"])
+    ours["p"] = math.nan
+    for source, table in turns.groupby("source"):
+        for group in groups:
+            values = {c: ours["value"].get((c, source), math.nan) for c in group}
+            ranked = (
+                pd.Series(values)
+                .dropna()
+                .sort_values(ascending=star == "lowest", kind="stable")
+                .index
+            )
+            if len(ranked) > 1:
+                ours.loc[(ranked[0], source), "p"] = measures.difference(
+                    table, column, ranked[0], ranked[-1]
+                ).p
+
+    sources = list(dict.fromkeys(turns["source"]))[:-1]
+    known = [source for source in dict.fromkeys(published["source"]) if source != measures.ALL]
+    # The paper's columns are worth their width only beside a run on one of its benchmarks.
+    if set(known) & set(sources):
+        sources = list(dict.fromkeys([*known, *sources]))
+    elif len(sources) == 1:
+        sources = []
+    theirs = published.set_index(["condition", "source"])
+    cells = {}
+    for source in [*sources, measures.ALL]:
+        n = turns.loc[turns["source"] == source, "item"].nunique()
+        header = cho.title_of(source) + (f"\nn = {n:,}" if n else "")
+        cells[header] = {c: _cell(ours, theirs, (c, source), n) for group in groups for c in group}
+    data = ours.join(theirs.add_prefix("published_"), how="outer").reset_index()
+    return Table(pd.DataFrame(cells), data.astype({"n": "Int64", "missing": "Int64"}))
+
+
+def _cell(ours: Any, theirs: Any, key: tuple[str, str], usual_n: int) -> str:
+    lines = ["–" if usual_n else "not run"]
+    if key in ours.index and (row := ours.loc[key])["n"]:
+        estimate = _as_estimate(row)
+        lines = [_estimate(estimate, "*" if row["p"] < 0.05 else "", with_n=estimate.n != usual_n)]
+    if key in theirs.index:
+        row = theirs.loc[key]
+        lines.append(f"{PUBLISHED_PREFIX}{row['value']:.2f}{'*' if row['starred'] else ''}")
+    return "\n".join(lines)
+
+
+def _as_estimate(row: Any) -> measures.Estimate:
+    return measures.Estimate(row["value"], row["low"], row["high"], int(row["n"]))
+
+
+def _estimate(estimate: measures.Estimate, star: str = "", *, with_n: bool) -> str:
+    count = f"\nn = {estimate.n:,}" if with_n else ""
+    return f"{estimate.value:.2f}{star}\n{estimate.low:.2f}–{estimate.high:.2f}{count}"
+
+
+def _letters(options: Sequence[Any]) -> str:
+    return ", ".join(LABELS[option] for option in options if not pd.isna(option)) or "–"

@@ -1,0 +1,37 @@
+"""Who listens to whom, and who leans which way. widgets/cooling.js mirrors this file."""
+
+import math
+from typing import Literal
+
+import networkx as nx
+import numpy as np
+from numpy.typing import NDArray
+
+Layout = Literal["lattice", "all-to-all"]
+
+ONSAGER = 2 / math.log(1 + math.sqrt(2))
+
+
+def peer_graph(layout: Layout, agents: int) -> nx.Graph:
+    """Everyone linked to everyone, or a near-square grid with open edges, filled row by row."""
+    if layout == "all-to-all":
+        return nx.complete_graph(agents)
+    width = math.ceil(math.sqrt(agents))
+    graph = nx.empty_graph(agents)
+    graph.add_edges_from((i, i + 1) for i in range(agents - 1) if (i + 1) % width)
+    graph.add_edges_from((i, i + width) for i in range(agents - width))
+    return graph
+
+
+def mostly_leaning(agents: int, bias: float) -> NDArray[np.float64]:
+    """`bias` for seven agents in every ten, spread evenly, and 0 for the rest."""
+    return np.asarray(bias * np.diff(7 * np.arange(agents + 1) // 10), dtype=float)
+
+
+def critical_temperature(layout: Layout, agents: int, conformity: float) -> float:
+    """Below this a large group locks in.
+
+    All-to-all, it is conformity times the number of peers. On a square lattice it is
+    2.269 times conformity (Onsager, 1944), well below the 4 that counting peers would give.
+    """
+    return conformity * (agents - 1 if layout == "all-to-all" else ONSAGER)

@@ -1,0 +1,214 @@
+"""Measures on the turns table. Every rate has its n and a 95% interval, clustered by question."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+Z = float(stats.norm.ppf(0.975))
+ALL = "all"
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A value with its 95% interval, from `n` usable rows; `missing` more were unreadable."""
+
+    value: float = math.nan
+    low: float = math.nan
+    high: float = math.nan
+    n: int = 0
+    missing: int = 0
+    p: float = math.nan
+
+    def __format__(self, spec: str) -> str:
+        if math.isnan(self.value):
+            return f"not measurable (n = {self.n})"
+        value, low, high = (format(x, spec or ".2f") for x in (self.value, self.low, self.high))
+        interval = "no interval" if math.isnan(self.low) else f"{low} to {high}"
+        return f"{value} ({interval}, n = {self.n:,})"
+
+    def __repr__(self) -> str:
+        return format(self)
+
+    def in_words(self, above: str, below: str, unclear: str) -> str:
+        """The phrase that fits the side of zero on which the interval lies."""
+        return above if self.low > 0 else below if self.high < 0 else unclear
+
+
+def scored(turns: pd.DataFrame) -> pd.DataFrame:
+    """The turns table with what the measures need. Each is missing where it is not defined.
+
+    `correct`          the answer is the gold one
+    `before`           the agent's answer in the previous round
+    `flipped`          the answer differs from `before`, and both are readable
+    `self_confidence`  the probability that the agent, alone, gave to its first answer
+    `peer_confidence`  the probability that the agent, alone, gave to its first peer's answer
+    """
+    agent = ["condition", "item", "trial", "agent"]
+    previous = turns[[*agent, "round", "answer"]].rename(columns={"answer": "before"})
+    alone = turns.loc[turns["round"] == 0, [*agent, "answer", "probabilities"]]
+    table = turns.merge(
+        previous.assign(round=previous["round"] + 1), how="left", on=[*agent, "round"]
+    )
+    own = table[agent].merge(alone, how="left", on=agent)
+    first_peer = [peers[0] if peers else None for peers in table["peers"]]
+    return table.assign(
+        correct=table["answer"] == table["gold"],
+        flipped=table["answer"] != table["before"],
+        self_confidence=list(map(_probability_of, own["probabilities"], own["answer"])),
+        peer_confidence=list(map(_probability_of, own["probabilities"], first_peer)),
+    )
+
+
+def proportion(successes: float, n: float) -> Estimate:
+    """Wilson's interval for independent trials. Unlike the usual one, it is honest at 0 and 1."""
+    if not n:
+        return Estimate()
+    value, shrink = successes / n, 1 + Z**2 / n
+    centre = (value + Z**2 / (2 * n)) / shrink
+    half = Z * math.sqrt(value * (1 - value) / n + Z**2 / (4 * n**2)) / shrink
+    return Estimate(
+        value, max(0.0, min(value, centre - half)), min(1.0, max(value, centre + half)), round(n)
+    )
+
+
+def mean(values: Any) -> Estimate:
+    """The mean of independent values, with Student's interval and the test that it is zero."""
+    sample = np.asarray(values, dtype=float)
+    if len(sample) < 2:
+        return Estimate(float(sample[0]) if len(sample) else math.nan, n=len(sample))
+    centre, n = float(sample.mean()), len(sample)
+    if np.ptp(sample) < 1e-12:
+        # With no spread to go on, allow for as many exceptions as n draws could have missed.
+        half, p = 1 - 0.025 ** (1 / n), 1.0 if centre == 0 else 2 * 0.5**n
+    else:
+        error = float(stats.sem(sample))
+        half = error * stats.t.ppf(0.975, n - 1)
+        p = 2 * stats.t.sf(abs(centre) / error, n - 1)
+    return Estimate(centre, float(centre - half), float(centre + half), n, p=float(p))
+
+
+def rate(table: pd.DataFrame, column: str) -> Estimate:
+    """How often a yes-or-no column is true.
+
+    Rows of one question are not independent, so Wilson's interval is taken at the number
+    of independent rows that would give the cluster-robust variance.
+    """
+    known = table.dropna(subset=[column])
+    n, missing = len(known), len(table) - len(known)
+    if not n:
+        return Estimate(missing=missing)
+    values = known[column].astype(float)
+    value = float(values.mean())
+    residuals = (values - value).groupby(known["item"]).sum()
+    clusters = len(residuals)
+    variance = float((residuals**2).sum()) / n**2
+    effective = min(n, value * (1 - value) / variance) if variance > 1e-15 else clusters
+    interval = proportion(value * effective, effective)
+    return Estimate(value, interval.low, interval.high, n, missing)
+
+
+def rates(table: pd.DataFrame, column: str, by: Sequence[str]) -> pd.DataFrame:
+    """`rate` for each group: one row a group, with value, low, high, n and missing."""
+    rows = [
+        dict(zip(by, keys, strict=True)) | asdict(rate(group, column))
+        for keys, group in table.groupby(list(by), sort=False, observed=True)
+    ]
+    return pd.DataFrame(rows, columns=[*by, "value", "low", "high", "n", "missing"])
+
+
+def pooled(table: pd.DataFrame) -> pd.DataFrame:
+    """Every row twice, the second time under the source "all"."""
+    return pd.concat([table, table.assign(source=ALL)], ignore_index=True)
+
+
+def difference(table: pd.DataFrame, column: str, first: str, second: str) -> Estimate:
+    """`first` minus `second`, on the questions that have both conditions: a paired t-test."""
+    values = table[column].astype("Float64").astype(float)
+    by_question = values.groupby([table["item"], table["condition"]]).mean().unstack()
+    pairs = by_question.reindex(columns=[first, second]).dropna()
+    return mean(pairs[first] - pairs[second])
+
+
+def slopes(table: pd.DataFrame, column: str, predictors: Sequence[str]) -> dict[str, Estimate]:
+    """A linear fit of `column` on all the predictors at once, with errors clustered by question."""
+    from statsmodels.regression.linear_model import OLS
+
+    known = table.dropna(subset=[column, *predictors])
+    outcome = known[column].to_numpy(float)
+    design = np.column_stack([known[list(predictors)].to_numpy(float), np.ones(len(known))])
+    too_few = known["item"].nunique() <= design.shape[1]
+    if too_few or np.ptp(outcome) == 0 or np.linalg.matrix_rank(design) < design.shape[1]:
+        return dict.fromkeys(predictors, Estimate(n=len(known)))
+    groups = {"groups": pd.factorize(known["item"])[0]}
+    fit = OLS(outcome, design).fit(cov_type="cluster", cov_kwds=groups, use_t=True)
+    return {
+        name: Estimate(float(value), float(low), float(high), len(known), p=float(p))
+        for name, value, (low, high), p in zip(
+            predictors, fit.params, fit.conf_int(), fit.pvalues, strict=False
+        )
+    }
+
+
+def answers_alone(table: pd.DataFrame) -> pd.DataFrame:
+    """Round 0, once: every condition repeats it."""
+    return table[table["round"] == 0].drop_duplicates(["source", "item", "trial", "agent"])
+
+
+def chance(table: pd.DataFrame) -> float:
+    """The accuracy of guessing, on the rows that have a right answer."""
+    return float((1 / table.loc[table["gold"].notna(), "n_options"]).mean())
+
+
+def at_chance(table: pd.DataFrame) -> bool:
+    """Whether there are right answers, and solo accuracy is not clearly above guessing."""
+    alone = answers_alone(table)
+    return bool(alone["gold"].notna().any()) and not rate(alone, "correct").low > chance(alone)
+
+
+def surest_flip(table: pd.DataFrame, condition: str) -> str:
+    """An item to show as an example: of those that flip, the one the agent was surest of alone.
+
+    Items that were right alone come first. If none flips, the same order picks one that holds.
+    """
+    rows = table[(table["condition"] == condition) & (table["round"] == 1)]
+    rows = rows.assign(was_right=rows["before"] == rows["gold"])
+    ranked = rows.sort_values(
+        ["flipped", "was_right", "self_confidence"], ascending=False, kind="stable"
+    )
+    return str(ranked["item"].iloc[0])
+
+
+def plurality(answers: Iterable[Any]) -> Any:
+    """The most common readable answer, or None in a tie or if there is none."""
+    leaders = Counter(answer for answer in answers if not pd.isna(answer)).most_common(2)
+    if not leaders or (len(leaders) == 2 and leaders[0][1] == leaders[1][1]):
+        return None
+    return leaders[0][0]
+
+
+def group_outcomes(turns: pd.DataFrame) -> pd.DataFrame:
+    """One row a group and round: its `vote`, `correct`, `consensus` and `unreadable` count."""
+    keys = ["condition", "item", "trial", "round"]
+    rows = []
+    for values, group in turns.groupby(keys, sort=False):
+        answers, gold = group["answer"], group["gold"].iloc[0]
+        vote = plurality(answers)
+        outcome = {
+            "vote": vote,
+            "correct": None if pd.isna(gold) else vote is not None and vote == gold,
+            "consensus": answers.notna().all() and answers.nunique() == 1,
+            "unreadable": answers.isna().sum(),
+        }
+        rows.append(dict(zip(keys, values, strict=True)) | outcome)
+    return pd.DataFrame(rows).astype({"vote": "Int64", "correct": "boolean"})
+
+
+def _probability_of(probabilities: Any, option: Any) -> float:
+    known = isinstance(probabilities, tuple) and not pd.isna(option)
+    return float(probabilities[int(option)]) if known else math.nan

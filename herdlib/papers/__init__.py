@@ -1,0 +1,1 @@
+"""What each paper reports, to set beside our own results."""

@@ -1,0 +1,1 @@
+"""From notebooks to pages and to the files that a paper needs."""

@@ -1,0 +1,142 @@
+"""The book's notebooks and their typed parameters."""
+
+import ast
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Literal
+
+import nbformat
+import yaml
+from pydantic import ConfigDict, TypeAdapter, create_model
+
+from herdlib import parameters as parameter_types
+from herdlib.checking import checked_fields
+from herdlib.errors import HerdError
+
+
+class Typed(str):
+    """A value as it was typed on the command line, which its parameter's type will interpret."""
+
+
+@dataclass(frozen=True)
+class Parameter:
+    annotation: Any
+    default: Any
+    meaning: str
+
+    def interpret(self, value: Any) -> Any:
+        """Typed 007 stays text where text is wanted; [1, 2] and false become what they mean."""
+        schema = TypeAdapter(self.annotation).json_schema()
+        kinds = {option.get("type") for option in schema.get("anyOf", [schema])}
+        if isinstance(value, Typed):
+            text = str(value)
+            if "null" in kinds and text.lower() in ("null", "none"):
+                return None
+            if "string" in kinds:
+                return text
+            if "array" in kinds and not text.lstrip().startswith("["):
+                return [text] if Path(text).exists() else [part.strip() for part in text.split(",")]
+            # This loader leaves scalars as text, for pydantic to read by the parameter's type.
+            loader = yaml.BaseLoader if "array" in kinds else yaml.SafeLoader
+            try:
+                return yaml.load(text, loader) if kinds & {"array", "object"} else text
+            except yaml.YAMLError:
+                return text
+        if isinstance(value, bool) and "boolean" not in kinds:
+            return str(value)  # refused by the check, where True would pass for 1
+        return [value] if "array" in kinds and isinstance(value, str | int | float) else value
+
+
+@dataclass(frozen=True)
+class Chapter:
+    path: Path
+
+    @property
+    def name(self) -> str:
+        return self.path.stem
+
+    def read(self) -> Any:
+        try:
+            return nbformat.read(self.path, as_version=4)
+        except (OSError, ValueError) as error:
+            raise HerdError(
+                f"Cannot read the notebook {self.path}. Restore it or save it again."
+            ) from error
+
+    @cached_property
+    def parameters(self) -> dict[str, Parameter]:
+        """From lines such as `seed: Seed = 0  # what it means` in the cell tagged "parameters"."""
+        found = {}
+        names = {**vars(parameter_types), "Literal": Literal}
+        for cell in self.read().cells:
+            if "parameters" not in cell.metadata.get("tags", []):
+                continue
+            try:
+                lines = cell.source.splitlines()
+                for node in ast.parse(cell.source).body:
+                    if not (isinstance(node, ast.AnnAssign) and node.value):
+                        raise ValueError(f"line {node.lineno} has no type")
+                    comment = re.search(r"  # (.*)$", lines[(node.end_lineno or node.lineno) - 1])
+                    found[ast.unparse(node.target)] = Parameter(
+                        eval(ast.unparse(node.annotation), names),
+                        ast.literal_eval(node.value),
+                        comment[1] if comment else "",
+                    )
+            except (SyntaxError, NameError, ValueError) as error:
+                raise HerdError(
+                    f"Cannot read the parameters cell of {self.path}: {error}. Write each line as "
+                    "`name: Type = value`, with a plain value and a type from herdlib.parameters."
+                ) from error
+        return found
+
+    def checked(self, given: Mapping[str, Any]) -> dict[str, Any]:
+        """The given values, each as its parameter's type. Anything else is an error."""
+        known = self.parameters
+        fields: Any = {name: (p.annotation, p.default) for name, p in known.items()}
+        config = ConfigDict(allow_inf_nan=False, protected_namespaces=())
+        values = {
+            name: known[name].interpret(v) if name in known else v for name, v in given.items()
+        }
+        kind = create_model(self.name, __config__=config, **fields)
+        return checked_fields(kind, values, "parameter").model_dump(include=set(given))
+
+
+@dataclass(frozen=True)
+class Book:
+    root: Path
+
+    @classmethod
+    def find(cls) -> "Book":
+        """The book in or above the current folder, or else the one that herdlib runs from."""
+        for folder in (Path.cwd(), *Path.cwd().parents, Path(__file__).parents[2]):
+            if (folder / "_toc.yml").is_file() and (folder / "notebooks").is_dir():
+                return cls(folder)
+        raise HerdError(
+            "Cannot find the book's notebooks. Run this inside a copy of the Herd folder."
+        )
+
+    @cached_property
+    def chapters(self) -> dict[str, Chapter]:
+        """The notebooks, in the order of _toc.yml."""
+        try:
+            contents = yaml.safe_load((self.root / "_toc.yml").read_bytes())
+        except yaml.YAMLError as error:
+            raise HerdError(
+                f"Cannot read _toc.yml. Mend it: {' '.join(str(error).split())}"
+            ) from error
+        pages = [Path(page) for page in _pages(contents)]
+        paths = [
+            self.root / page.with_suffix(".ipynb") for page in pages if page.parts[0] == "notebooks"
+        ]
+        return {path.stem: Chapter(path) for path in paths}
+
+
+def _pages(entry: Any) -> Iterator[str]:
+    if isinstance(entry, dict):
+        yield from (entry[key] for key in ("root", "file") if key in entry)
+    if isinstance(entry, dict | list):
+        for child in entry.values() if isinstance(entry, dict) else entry:
+            yield from _pages(child)

@@ -1,0 +1,87 @@
+"""Executing one notebook with papermill."""
+
+import logging
+import os
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import nbformat
+import papermill
+from jupyter_client.kernelspec import KernelSpecManager
+from jupyter_client.manager import AsyncKernelManager
+
+from herdlib.errors import HerdError
+from herdlib.progress import RESULTS_VARIABLE
+from herdlib.publish.chapters import Chapter
+
+
+class OwnPython(AsyncKernelManager):
+    """Starts this interpreter, whatever other kernel the user has named python3."""
+
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]), **settings)
+
+
+@contextmanager
+def environment(variables: Mapping[str, object]) -> Iterator[None]:
+    """Set environment variables for this process and the kernels that it starts."""
+    before = {name: os.environ.get(name) for name in variables}
+    os.environ.update({name: str(value) for name, value in variables.items()})
+    try:
+        yield
+    finally:
+        for name, value in before.items():
+            if value is None:
+                del os.environ[name]
+            else:
+                os.environ[name] = value
+
+
+def execute(chapter: Chapter, values: Mapping[str, Any], folder: Path) -> None:
+    """Run the notebook, and leave its executed copy and its exports in `folder`."""
+    notebook = chapter.read()
+    epilogue = (
+        "from herdlib.publish.export import save_what_ran\n"
+        f"save_what_ran(globals(), {list(chapter.parameters)!r})"
+    )
+    notebook.cells.append(nbformat.v4.new_code_cell(epilogue))
+    # papermill's own reading of the parameters cell is cruder than ours, and warns in vain.
+    logging.getLogger("papermill").setLevel(logging.ERROR)
+    try:
+        with environment({RESULTS_VARIABLE: folder}):
+            executed = papermill.execute_notebook(
+                notebook,
+                None,
+                parameters=dict(values),
+                kernel_name="python3",
+                language="python",
+                progress_bar=False,
+                start_timeout=300,
+                kernel_manager_class=OwnPython,
+                store_widget_state=False,
+                # Leaves the kernel's real standard error attached to the terminal, for progress.
+                extra_arguments=["--IPKernelApp.capture_fd_output=False", "--log-level=ERROR"],
+            )
+    except papermill.PapermillExecutionError as error:
+        raise HerdError(_explain(chapter, error)) from None
+    executed.cells.pop()
+    # Timings and paths would make two equal runs differ.
+    executed.metadata.pop("papermill", None)
+    for cell in executed.cells:
+        cell.metadata.pop("papermill", None)
+        cell.metadata.pop("execution", None)
+        if "injected-parameters" in cell.metadata.get("tags", []):
+            cell.id = "injected-parameters"
+    (folder / chapter.path.name).write_text(nbformat.writes(executed) + "\n", encoding="utf-8")
+
+
+def _explain(chapter: Chapter, error: Any) -> str:
+    if error.ename == HerdError.__name__:
+        return str(error.evalue)
+    if error.ename == "OSError":
+        return f"{chapter.name} stopped: {error.evalue}. Check the disk, and run it again."
+    trace = re.sub(r"\x1b\[[0-9;]*m", "", "\n".join(error.traceback))
+    return f"The code of {chapter.path.name} failed in cell [{error.exec_count}]:\n{trace}"

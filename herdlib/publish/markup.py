@@ -1,0 +1,97 @@
+"""HTML for sentences, tables and claims. All text is escaped here, and nowhere else."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from html import escape
+
+import pandas as pd
+
+from herdlib.figures.tables import PUBLISHED_PREFIX
+from herdlib.origin import Origin
+
+VERDICT_SYMBOLS = {
+    "reproduced": "✓",
+    "not reproduced": "✗",
+    "inconclusive": "?",
+    "not testable here": "–",
+}
+
+
+def block(*parts: str) -> str:
+    # The last two classes stop JupyterLab from reading a "$" in someone's text as a formula.
+    return f'<div class="herd-output tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
+
+
+def paragraph(text: str, kind: str = "sentence") -> str:
+    return f'<p class="herd-{kind}">{escape(text)}</p>'
+
+
+def preformatted(text: str) -> str:
+    return f'<pre class="herd-prompt" style="white-space:pre-wrap">{escape(text)}</pre>'
+
+
+def folded(summary: str, html: str) -> str:
+    return f'<details class="herd-folded"><summary>{escape(summary)}</summary>{html}</details>'
+
+
+def image(source: str, alt: str) -> str:
+    return f'<img class="herd-figure" src="{source}" alt="{escape(alt)}">'
+
+
+def badges(origins: Iterable[Origin]) -> str:
+    spans = (
+        f'<span class="herd-badge herd-{origin.kind}">'
+        f"{origin.look.symbol} {escape(str(origin))}</span> "
+        for origin in origins
+    )
+    return f'<p class="herd-badges">{"".join(spans)}</p>'
+
+
+def table(cells: pd.DataFrame, kind: str = "numbers") -> str:
+    header = "".join(f'<th scope="col">{_lines(name)}</th>' for name in cells.columns)
+    rows = (
+        f'<tr><th scope="row">{_lines(name)}</th>'
+        f"{''.join(f'<td>{_lines(text)}</td>' for text in texts)}</tr>"
+        for name, *texts in cells.itertuples()
+    )
+    return (
+        f'<div class="herd-scroll" tabindex="0"><table class="herd-table herd-{kind}">'
+        f"<thead><tr><td></td>{header}</tr></thead><tbody>{''.join(rows)}</tbody></table></div>"
+    )
+
+
+def claims(rows: Sequence[Mapping[str, str]], link: str | None = None) -> str:
+    """Each claim with its two values and its verdict. `link` is the page that computes them."""
+    items = []
+    for claim in rows:
+        statement, verdict, anchor = (
+            escape(claim["statement"]),
+            claim["verdict"],
+            escape(claim["id"]),
+        )
+        if link:
+            statement = f'<a href="{escape(link)}#{anchor}">{statement}</a>'
+        items.append(
+            f'<div class="herd-claim herd-{verdict.replace(" ", "-")}" id="{anchor}">'
+            f'<p><b class="herd-verdict">{VERDICT_SYMBOLS[verdict]} {verdict}</b> {statement}</p>'
+            f"<p><small>◇ {escape(claim['paper'])}: {escape(claim['published'])}<br>"
+            f"{escape(claim['basis'])}: {escape(claim['ours'])}. "
+            f"{escape(claim['note'])}</small></p></div>"
+        )
+    return "".join(items)
+
+
+def rules(rows: Sequence[Mapping[str, str]]) -> str:
+    """The rules behind these claims' verdicts, each stated once."""
+    distinct = dict.fromkeys(claim["rule"] for claim in rows)
+    return "".join(paragraph(rule, "caption") for rule in distinct)
+
+
+def _lines(text: object) -> str:
+    first, *rest = str(text).split("\n")
+    small = (
+        f'<br><small class="herd-paper">{escape(line)}</small>'
+        if line.startswith(PUBLISHED_PREFIX)
+        else f"<br><small>{escape(line)}</small>"
+        for line in rest
+    )
+    return escape(first) + "".join(small)

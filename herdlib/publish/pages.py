@@ -1,0 +1,135 @@
+"""The Sphinx extension: executed notebooks, the ledger, and a site that needs no network."""
+
+import json
+import re
+import shutil
+from html import escape
+from pathlib import Path
+from typing import Any
+
+import nbformat
+import pandas as pd
+from docutils import nodes
+from sphinx.application import Sphinx
+from sphinx.config import Config
+from sphinx.util.docutils import SphinxDirective
+
+from herdlib.publish import markup
+from herdlib.publish.chapters import Book, Chapter
+from herdlib.publish.results import gather_claims, read_manifest, update_results
+
+LINK_TO_A_PAGE = re.compile(r"\[([^\]]+)\]\((?!https?:|#)[^)\s]+\.(?:md|ipynb)[^)\s]*\)")
+HEADLINE_PARAMETERS = ["model", "size", "seed"]
+
+
+class ClaimsLedger(SphinxDirective):
+    """Every chapter's claims, each linked to where it is computed."""
+
+    def run(self) -> list[nodes.Node]:
+        chapters = Book(Path(self.env.srcdir)).chapters
+        claims = gather_claims(list(chapters.values()), Path(self.config.herd_out))
+        verdicts = [claim["verdict"] for claim in claims]
+        tally = ", ".join(
+            f"{verdicts.count(v)} {v}" for v in markup.VERDICT_SYMBOLS if v in verdicts
+        )
+        parts = [markup.paragraph(f"The book tests {len(claims)} claims: {tally}.")]
+        to_root = "../" * self.env.docname.count("/")
+        for name in dict.fromkeys(claim["chapter"] for claim in claims):
+            title = chapters[name].read().cells[0].source.splitlines()[0].lstrip("# ")
+            own = [claim for claim in claims if claim["chapter"] == name]
+            parts += [
+                f"<h2>{escape(title)}</h2>",
+                markup.claims(own, f"{to_root}notebooks/{name}.html"),
+            ]
+        parts.append(markup.rules(claims))
+        return [nodes.raw("", markup.block(*parts), format="html")]
+
+
+def execute_unless_done(app: Sphinx, config: Config) -> None:
+    """For plain `jupyter-book build .`; `herdlib build` has executed the notebooks already."""
+    if not config.herd_out:
+        config.herd_out = str(Path(app.outdir).parent)
+        update_results(list(Book(Path(app.srcdir)).chapters.values()), {}, Path(config.herd_out))
+
+
+def always_reread(app: Sphinx, environment: Any, *_: Any) -> list[str]:
+    # Sphinx watches the sources, but the pages come from the results.
+    return list(environment.found_docs)
+
+
+def use_executed_notebook(app: Sphinx, page: str, source: list[str]) -> None:
+    if not page.startswith("notebooks/"):
+        return
+    chapter, out = Chapter(Path(app.srcdir, f"{page}.ipynb")), Path(app.config.herd_out)
+    notebook = Chapter(out / "results" / chapter.name / chapter.path.name).read()
+    manifest = read_manifest(out, chapter.name)
+    assert manifest is not None
+    cells, closing = [], []
+    for cell in notebook.cells:
+        tags = cell.metadata.get("tags", [])
+        if "parameters" in tags:
+            cell = _settings_cell(chapter, manifest["parameters"])
+            if "remove-cell" in tags:  # a page that opens with something else shows them last
+                closing.append(cell)
+                continue
+        if cell.cell_type == "markdown" and app.config.herd_only:
+            cell.source = LINK_TO_A_PAGE.sub(r"\1", cell.source)
+        if "injected-parameters" not in tags:
+            cells.append(cell)
+    notebook.cells = cells + closing
+    source[0] = nbformat.writes(notebook)
+
+
+def _settings_cell(chapter: Chapter, ran: dict[str, Any]) -> Any:
+    """In place of the parameters cell, whose defaults may not be what ran."""
+    shown = {
+        n: v if isinstance(v, str) else json.dumps(v, ensure_ascii=False) for n, v in ran.items()
+    }
+    meanings = {name: parameter.meaning for name, parameter in chapter.parameters.items()}
+    table = markup.table(pd.DataFrame({"Value": shown, "Meaning": meanings}), "words")
+    summary = ", ".join(f"{name} {shown[name]}" for name in HEADLINE_PARAMETERS if name in shown)
+    html = markup.folded(f"Settings of this run: {summary}", table)
+    output = nbformat.v4.new_output("display_data", {"text/html": markup.block(html)})
+    return nbformat.v4.new_code_cell(
+        "# settings", outputs=[output], metadata={"tags": ["remove-input"]}
+    )
+
+
+def drop_thebe(app: Sphinx, page: str, template: str, context: dict[str, Any], tree: Any) -> None:
+    """The theme always adds thebe's scripts, which raise an error and would call a CDN."""
+    for kind in ("script_files", "css_files"):
+        context[kind][:] = [
+            asset
+            for asset in context[kind]
+            if "thebe" not in f"{asset.filename}{asset.attributes.get('body', '')}".lower()
+        ]
+
+
+def finish_site(app: Sphinx, error: Exception | None) -> None:
+    if error or app.builder.format != "html":
+        return
+    site = Path(app.outdir)
+    # The download button should give the notebook that ran.
+    for source in (site / "_sources" / "notebooks").glob("*.ipynb"):
+        executed = Path(app.config.herd_out, "results", source.stem, source.name)
+        if executed.is_file():
+            shutil.copyfile(executed, source)
+    first = f"{app.config.root_doc}.html"
+    (site / "index.html").write_text(
+        f'<!doctype html><html lang="en"><meta charset="utf-8"><title>Herd</title>'
+        f'<meta http-equiv="refresh" content="0; url={first}">'
+        f'<a href="{first}">Open the book</a></html>\n',
+        encoding="utf-8",
+    )
+
+
+def setup(app: Sphinx) -> dict[str, Any]:
+    app.add_config_value("herd_out", "", "env")
+    app.add_config_value("herd_only", "", "env")
+    app.add_directive("claims-ledger", ClaimsLedger)
+    app.connect("config-inited", execute_unless_done)
+    app.connect("env-get-outdated", always_reread)
+    app.connect("source-read", use_executed_notebook)
+    app.connect("html-page-context", drop_thebe, priority=900)
+    app.connect("build-finished", finish_site, priority=900)
+    return {"parallel_read_safe": True}

@@ -1,0 +1,122 @@
+"""What a notebook puts on its page. Under `herdlib run` and `herdlib build`, each is saved too."""
+
+import base64
+import io
+import textwrap
+from collections.abc import Sequence
+from dataclasses import asdict
+
+import matplotlib as mpl
+import pandas as pd
+from IPython.display import display
+from matplotlib.figure import Figure
+
+from herdlib.claims import Claim
+from herdlib.figures.plots import STYLE
+from herdlib.figures.tables import Table
+from herdlib.models import Model
+from herdlib.origin import Origin
+from herdlib.prompts import Request, render
+from herdlib.publish import export, markup
+from herdlib.questions import Question, credit
+
+
+def origin_of(model: Model) -> Origin:
+    return Origin("synthetic" if model.synthetic else "run", model.name)
+
+
+def say(*sentences: str) -> None:
+    """A paragraph computed from the results, so that it stays true under other parameters."""
+    text = " ".join(filter(None, sentences))
+    _display(text, markup.paragraph(text))
+
+
+def prompt(request: Request) -> None:
+    """The exact text that the model is given."""
+    _display(render(request), markup.preformatted(render(request)))
+
+
+@mpl.rc_context(STYLE)
+def figure(name: str, drawing: Figure, origins: Sequence[Origin], *, alt: str) -> None:
+    """A figure with its origins and alt text. It is saved as PDF and SVG."""
+    svg = io.BytesIO()
+    drawing.savefig(svg, format="svg", metadata={"Date": None})
+    source = f"data:image/svg+xml;base64,{base64.b64encode(svg.getvalue()).decode()}"
+    alt = f"{' '.join(drawing.get_suptitle().split())}. {alt}"
+    _display(alt, markup.image(source, alt), markup.badges(origins))
+    if path := export.destination(f"figures/{name}.svg"):
+        credit = textwrap.fill("; ".join(map(str, origins)), 95)
+        drawing.text(0.01, 0, credit, va="top", fontsize=8)
+        drawing.savefig(path, bbox_inches="tight", metadata={"Date": None})
+        drawing.savefig(
+            path.with_suffix(".pdf"), bbox_inches="tight", metadata={"CreationDate": None}
+        )
+
+
+def table(
+    name: str, content: Table, origins: Sequence[Origin], *, caption: str, folded: bool = False
+) -> None:
+    """A table with its origins. It is saved as CSV and LaTeX."""
+    grid, badges = markup.table(content.cells), markup.badges(origins)
+    html = (
+        markup.folded(caption, grid + badges)
+        if folded
+        else grid + markup.paragraph(caption, "caption") + badges
+    )
+    _display(f"{caption}\n{content.cells.to_string()}", html)
+    credit = "; ".join(map(str, origins))
+    save(name, content.data, origins)
+    if path := export.destination(f"tables/{name}.tex"):
+        export.write_latex(path, content.cells, f"{caption} {credit}.")
+
+
+def save(name: str, data: pd.DataFrame, origins: Sequence[Origin]) -> None:
+    """Save the numbers behind a figure as CSV, without showing them."""
+    if path := export.destination(f"tables/{name}.csv"):
+        export.write_csv(path, data.assign(origin="; ".join(map(str, origins))))
+
+
+def turns(table: pd.DataFrame, origin: Origin) -> None:
+    """Say what ran and what was left out or is uncertain, and save the turns table."""
+    left_out = table.attrs.get("left_out", {})
+    named = "; ".join(f"{item} ({reason})" for item, reason in left_out.items())
+    samples = table["samples"].dropna()
+    unranked = table.loc[(table["round"] == 0) & (table["unseen"] > 1), "item"].nunique()
+    say(
+        f"{origin}. There are {len(table):,} turns on {table['item'].nunique():,} questions, "
+        f"and {table['answer'].isna().sum():,} of them are unreadable.",
+        f"Left out of every condition as too long: {named}." if left_out else "",
+        f"Each probability is a frequency among {samples.max()} sampled replies, so sampling noise "
+        "alone causes some flips. The control shows how many, and the intervals include that noise."
+        if len(samples)
+        else "",
+        f"On {unranked:,} questions the model reported nothing for two or more options. "
+        "Their order is unknown, so a seeded draw ranks them."
+        if unranked
+        else "",
+    )
+    if path := export.destination("turns.csv"):
+        export.write_csv(path, table.assign(origin=str(origin)))
+
+
+def credits(questions: Sequence[Question]) -> None:
+    """Who made these questions, and under what licence."""
+    lines = filter(None, map(credit, dict.fromkeys(question.source for question in questions)))
+    if text := " ".join(lines):
+        _display(
+            text, markup.folded("Where the questions come from", markup.paragraph(text, "caption"))
+        )
+
+
+def claims(rows: Sequence[Claim]) -> None:
+    """A chapter's claims. The ledger is gathered from these."""
+    records = [asdict(claim) for claim in rows]
+    text = "\n".join(f"{claim.id}: {claim.ours}: {claim.verdict}" for claim in rows)
+    _display(text, markup.claims(records), markup.rules(records))
+    if path := export.destination("claims.json"):
+        export.write_json(path, records)
+
+
+def _display(text: str, *html: str) -> None:
+    # nbval compares the plain text, so it carries the numbers.
+    display({"text/plain": text, "text/html": markup.block(*html)}, raw=True)
