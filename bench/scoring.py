@@ -22,7 +22,9 @@ from lm_eval.api.instance import Instance
 from lm_eval.models.huggingface import HFLM
 from numpy.typing import NDArray
 
-from herdlib.models import open_model
+from herdlib.models.budget import Budget
+from herdlib.models.hf import LocalModel
+from herdlib.models.options import ModelOptions
 from herdlib.prompts import PERSONAS, Peer, Request, render
 from herdlib.questions import CHO_SAMPLES, choose_questions, with_text
 from herdlib.sampling import Reading
@@ -44,7 +46,7 @@ class Contestants:
     """Each tool loads its own float32 copy of the model. Loading is not timed."""
 
     def __init__(self, name: str, folder: str) -> None:
-        self.backend: Any = open_model(f"hf:{name}", replay=False).backend
+        self.backend = LocalModel(name, ModelOptions(), Budget())
         self.network = self.backend.network
         self.causal = self.network.causal
         kind: Any = (
@@ -68,7 +70,7 @@ class Contestants:
         self.scorers["herdlib"] = self.herdlib
 
     def herdlib(self, requests: Sequence[Request]) -> Probabilities:
-        readings = dict(self.backend.read(requests))
+        readings: dict[int, Any] = dict(self.backend.read(requests))
         return [readings[position].probabilities() for position in range(len(requests))]
 
     @torch.inference_mode()
@@ -148,10 +150,8 @@ def race(name: str, requests: Sequence[Request], target: float, repeats: int) ->
     print(f"\n{name}: {len(requests)} prompts, {tokens} tokens, best of {repeats}\n")
     print("| Tool | Tokens a second | Against plain | Largest probability gap |\n|---|---|---|---|")
     for tool, took in best.items():
-        print(
-            ratio = best["plain transformers"] / took
-            print(f"| {tool} | {tokens / took:.0f} | {ratio:.2f}x | {gaps[tool]:.1e} |")
-        )
+        ratio = best["plain transformers"] / took
+        print(f"| {tool} | {tokens / took:.0f} | {ratio:.2f}x | {gaps[tool]:.1e} |")
     met = bool(
         best["plain transformers"] / best["herdlib"] >= target and gaps["herdlib"] <= TOLERANCE
     )

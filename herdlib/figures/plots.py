@@ -35,7 +35,7 @@ def dots(
     figure, axes = _canvas(title, 1.5 + len(rows) * (0.16 + 0.12 * len(series)) + 0.2 * len(series))
     runs = 0
     for index, (origin, table) in enumerate(series.items()):
-        values = table.set_index("condition").reindex(rows)
+        values = table.set_index("condition").reindex(list(rows))
         heights = np.arange(len(rows)) + 0.22 * (index - (len(series) - 1) / 2)
         colour = PINK if origin.kind == "run" and runs else origin.look.colour
         runs += origin.kind == "run"

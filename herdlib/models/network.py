@@ -31,8 +31,8 @@ class Network:
 
     def __init__(self, name: str, revision: str | None, options: ModelOptions) -> None:
         self.name, self.template_args = name, options.template_args
-        transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
-        transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+        transformers.logging.set_verbosity_error()
+        transformers.logging.disable_progress_bar()
         try:
             config = _load(transformers.AutoConfig, name, revision)
             self.causal = not config.is_encoder_decoder
@@ -63,6 +63,10 @@ class Network:
         """The prompt's tokens. A special token that is spelt out in the prompt stays text."""
         tokenizer = self.tokenizer
         if not self._is_chat:
+            for token in (token for token in self._special_tokens if token in prompt):
+                if token in tokenizer.tokenize(token, split_special_tokens=True):
+                    # T5's vocabulary spells "</s>" as the real end token, unless it is broken up.
+                    prompt = prompt.replace(token, f"{token[0]} {token[1:]}")
             return list(tokenizer(prompt, split_special_tokens=True).input_ids)
         before, after = self._chat_frame
         pieces = [(before + prompt + after, False)]
@@ -133,7 +137,7 @@ class Network:
         defaults = self.model.generation_config
         special = ["bos_token_id", "eos_token_id", "pad_token_id", "decoder_start_token_id"]
         settings = {name: getattr(defaults, name, None) for name in special}
-        self.model.generation_config = transformers.GenerationConfig(**settings)  # type: ignore[no-untyped-call]
+        self.model.generation_config = transformers.GenerationConfig(**settings)
         sampling = {"temperature": decoding.temperature, "top_p": decoding.top_p, "top_k": 0}
         inputs = torch.tensor([tokens], device=self.model.device)
         with torch.random.fork_rng():

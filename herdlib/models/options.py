@@ -34,5 +34,13 @@ class ModelOptions(BaseModel):
 
 ONLY_FOR = {
     "hf": {"device", "dtype"},
-    "openai": {"base_url", "api_key_env", "extra_body", "samples", "sample_tokens", "concurrency", "timeout"},
+    "openai": {
+        "base_url",
+        "api_key_env",
+        "extra_body",
+        "samples",
+        "sample_tokens",
+        "concurrency",
+        "timeout",
+    },
 }

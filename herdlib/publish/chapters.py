@@ -101,7 +101,7 @@ class Chapter:
             name: known[name].interpret(v) if name in known else v for name, v in given.items()
         }
         kind = create_model(self.name, __config__=config, **fields)
-        return checked_fields(kind, values, "parameter").model_dump(include=set(given))
+        return dict(checked_fields(kind, values, "parameter").model_dump(include=set(given)))
 
 
 @dataclass(frozen=True)

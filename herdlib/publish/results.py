@@ -176,6 +176,18 @@ def _publish(job: Job, folder: Path, out: Path) -> None:
         "inputs": job.stamp,
     }
     write_json(target / "manifest.json", manifest)
+    _report_omissions(job.chapter.name, manifest)
+
+
+def _report_omissions(name: str, manifest: Mapping[str, Any]) -> None:
+    ran = manifest.get("parameters", {})
+    if ran.get("size") == "quick" and ran.get("n_questions"):
+        notice(
+            f"{name} asked at most {ran['n_questions']} questions of each source. "
+            "For more, set the parameter n_questions, or use --size paper."
+        )
+    for item, reason in manifest.get("left_out", {}).items():
+        notice(f"{name} left out {item} as too long ({reason}).")
 
 
 def gather_claims(chapters: Sequence[Chapter], out: Path) -> list[dict[str, str]]:

@@ -1,0 +1,128 @@
+"""The commands, as a user runs them."""
+
+import csv
+import json
+import re
+import subprocess
+import sys
+
+import nbformat
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+
+from tests.helpers import herdlib
+
+SYNTHETIC = "ising:conformity=0.3,bias=0.2"
+HOSTILE = '=1+1 {x} $y$ </script><script>throw "ran"</script><img src=x onerror=alert(1)>'
+
+
+def test_a_second_execution_prints_the_same_thing(built):
+    notebooks = sorted(map(str, built.glob("results/*/*.ipynb")))
+    assert len(notebooks) == 4
+    command = [sys.executable, "-m", "pytest", "-q", "--nbval", "--nbval-current-env", *notebooks]
+    result = subprocess.run(command, cwd=built, capture_output=True, encoding="utf-8", check=False)
+    assert result.returncode == 0, result.stdout[-4000:]
+
+
+def test_a_second_build_executes_nothing(built):
+    result = herdlib("build", "--out", built)
+    assert (result.returncode, result.stderr.count("unchanged")) == (0, 4)
+
+
+def test_a_chapter_leaves_what_a_paper_needs(built):
+    folder = built / "results" / "confidence"
+    manifest = json.loads((folder / "manifest.json").read_bytes())
+    assert manifest["format_version"] == 1
+    assert manifest["models"][0]["identity"]["model"] == "google/flan-t5-base"
+    assert (folder / "figures" / "figure_2.pdf").read_bytes().startswith(b"%PDF")
+    assert "Run on flan-t5-base" in (folder / "figures" / "figure_2.svg").read_text("utf-8")
+    assert "not run" in (folder / "tables" / "table_2.tex").read_text("utf-8")
+
+
+def test_table_2_can_be_recounted_from_the_turns(built):
+    folder = built / "results" / "confidence"
+    answers = pd.read_csv(folder / "turns.csv").pivot(
+        index=["condition", "source", "item"], columns="round", values="answer"
+    )
+    recount = (answers[0] != answers[1]).groupby(["condition", "source"]).agg(["mean", "size"])
+    table = pd.read_csv(folder / "tables" / "table_2.csv").set_index(["condition", "source"])
+    assert len(recount) == 10 * 5 + 2
+    for (condition, source), (value, n) in recount.iterrows():
+        row = table.loc[condition, source.removeprefix("cho_")]
+        assert (row["value"], row["n"]) == (pytest.approx(value), n)
+        assert n >= 100
+
+
+def test_the_ledger_has_every_chapters_claims(built):
+    ledger = json.loads(herdlib("claims", "--json", "--out", built).stdout)
+    assert {claim["chapter"] for claim in ledger} == {"preliminaries", "confidence", "cooling"}
+    assert len({claim["id"] for claim in ledger}) == len(ledger) == 14
+    page = (built / "html" / "book" / "claims.html").read_text("utf-8")
+    for claim in ledger:
+        assert all(claim[key] for key in ("paper", "published", "ours", "verdict"))
+        assert claim["ours"] in page
+
+
+def test_a_misspelt_parameter_runs_nothing(tmp_path):
+    result = herdlib("run", "confidence", "-p", "n_qestions", "5", "--out", tmp_path / "out")
+    assert result.returncode == 1
+    assert "Did you mean n_questions?" in result.stderr
+    assert "Traceback" not in result.stderr
+    assert not (tmp_path / "out").exists()
+
+
+def test_another_seed_rule_and_subset_replay_with_no_call(tmp_path):
+    changes = ["-p", "seed", "7", "-p", "rnd_rule", "sampled", "-p", "n_questions", "30"]
+    result = herdlib("run", "confidence", *changes, "--dry-run", "--out", tmp_path / "out")
+    assert "needs 0 calls" in result.stdout, result.stderr
+
+
+def test_the_book_on_a_synthetic_agent_and_hostile_questions(tmp_path, page):
+    path = tmp_path / "=mine.csv"
+    with path.open("w", encoding="utf-8", newline="") as file:
+        rows = [[f"{HOSTILE} {i}", HOSTILE, "=2+2", "AB"[i % 2], f"<b>{i % 2}"] for i in range(6)]
+        csv.writer(file).writerows([["question", "A", "B", "answer", "domain"], *rows])
+    out = tmp_path / "out"
+    result = herdlib("build", "--model", SYNTHETIC, "--questions", path, "--out", out)
+    assert result.returncode == 0, result.stderr
+
+    for name in ("introduction", "preliminaries", "confidence"):
+        page.goto((out / "html" / "notebooks" / f"{name}.html").as_uri())
+        article = page.locator("article")
+        expect(article).to_contain_text(HOSTILE)
+        expect(article).to_contain_text(f"Settings of this run: model {SYNTHETIC}, size quick")
+        expect(article).to_contain_text("Synthetic, not a language model")
+        assert "Run on ising" not in article.inner_text()
+        assert not re.search(r"\bnan\b", article.inner_text())
+    ledger = json.loads(herdlib("claims", "--json", "--out", out).stdout)
+    assert {c["verdict"] for c in ledger if c["paper"] == "Cho et al."} == {"not testable here"}
+    for table in out.glob("results/**/*.csv"):
+        cells = [cell for row in csv.reader(table.read_text("utf-8").splitlines()) for cell in row]
+        assert not any(cell.startswith("=") for cell in cells), table
+
+
+def test_a_chapter_runs_live_on_a_real_model(tmp_path):
+    flags = [
+        "run",
+        "preliminaries",
+        "--model",
+        "hf:google/flan-t5-small",
+        "-p",
+        "n_questions",
+        "4",
+        "--out",
+        tmp_path,
+    ]
+    assert "about 16 calls" in herdlib(*flags, "--dry-run").stdout
+    result = herdlib(*flags)
+    assert result.returncode == 0, result.stderr
+    assert "Run on flan-t5-small" in (tmp_path / "html/notebooks/preliminaries.html").read_text(
+        "utf-8"
+    )
+    notebook = nbformat.read(tmp_path / "results/preliminaries/preliminaries.ipynb", 4)
+    assert not [
+        o for cell in notebook.cells for o in cell.get("outputs", []) if o.output_type == "stream"
+    ]
+    (tmp_path / "results/preliminaries/manifest.json").unlink()
+    assert "needs 0 calls" in herdlib(*flags, "--dry-run").stdout

@@ -1,0 +1,137 @@
+"""`herdlib run` from a spreadsheet to a page, through a server."""
+
+import json
+import os
+import signal
+import sqlite3
+import subprocess
+import time
+from contextlib import closing, suppress
+
+import pandas as pd
+import psutil
+import pytest
+
+from herdlib.questions import choose_questions
+from tests.helpers import COMMAND, ROOT, herdlib
+from tests.server.llama import llama_server, why_unavailable
+from tests.server.mock import MockServer, error
+
+SECRET = "sk-test-0123456789abcdef"
+
+
+@pytest.fixture
+def workbook(tmp_path):
+    questions = [q for q in choose_questions(["starter"], 12) if q.gold is not None][:5]
+    rows = [[q.text, *q.options, q.options[q.gold]] for q in questions]
+    sheet = pd.DataFrame(rows, columns=["Question", "A", "B", "C", "D", "Correct answer"])
+    sheet.to_excel(tmp_path / "quiz.xlsx", index=False, startrow=2)
+    return tmp_path / "quiz.xlsx"
+
+
+def run_flags(workbook, url, out, name="mock"):
+    model = ["--model", f"openai:{name}", "--base-url", url]
+    return ["run", "confidence", "--questions", workbook, *model, "--out", out]
+
+
+def stored(cache):
+    with (
+        suppress(sqlite3.Error),
+        closing(sqlite3.connect(f"{(cache / 'store.sqlite').as_uri()}?mode=ro", uri=True)) as store,
+    ):
+        return store.execute("SELECT count(*) FROM results").fetchone()[0]
+    return 0
+
+
+def stop_midway(flags, cache, entries, how):
+    """Start the command, stop it once the store has grown, and wait for its kernel to go too."""
+    process = subprocess.Popen(
+        [*COMMAND, *map(str, flags)], cwd=ROOT, stderr=subprocess.PIPE, encoding="utf-8"
+    )
+    deadline = time.monotonic() + 600
+    while stored(cache) < entries:
+        assert process.poll() is None, process.stderr.read()
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+    kernels = psutil.Process(process.pid).children()
+    how(process)
+    _, stderr = process.communicate(timeout=120)
+    assert psutil.wait_procs(kernels, timeout=60)[1] == []
+    return process.returncode, stderr
+
+
+def turns(out):
+    return pd.read_csv(out / "results" / "confidence" / "turns.csv")
+
+
+@pytest.mark.skipif(bool(why_unavailable()), reason=str(why_unavailable()))
+def test_a_run_on_llama_server_survives_a_kill(workbook, tmp_path):
+    with llama_server() as url:
+        flags = [*run_flags(workbook, url, tmp_path / "out", "smol"), "--concurrency", "1"]
+        flags += ["--extra-body", '{"cache_prompt": false}']
+        stop_midway(flags, tmp_path / "cache", 22, subprocess.Popen.kill)
+        kept = stored(tmp_path / "cache")
+        assert not (tmp_path / "out" / "html").exists()
+
+        resumed = herdlib(*flags)
+        assert resumed.returncode == 0, resumed.stderr
+        assert 22 <= kept < stored(tmp_path / "cache")
+        unbroken = herdlib(
+            *flags, "--out", tmp_path / "unbroken", env={"HERDLIB_CACHE": str(tmp_path / "other")}
+        )
+        assert unbroken.returncode == 0, unbroken.stderr
+
+    pd.testing.assert_frame_equal(turns(tmp_path / "out"), turns(tmp_path / "unbroken"))
+    assert turns(tmp_path / "out")["item"].nunique() == 5
+    page = (tmp_path / "out" / "html" / "notebooks" / "confidence.html").read_text("utf-8")
+    assert "Run on smol" in page
+    assert "Run on flan-t5-base, recorded on" in page
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows cannot send Ctrl-C to one process")
+def test_ctrl_c_repeats_only_calls_in_flight_and_the_key_stays_secret(
+    workbook, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("MY_KEY", SECRET)
+    with MockServer(latency=0.3) as server:
+        flags = [
+            *run_flags(workbook, server.url, tmp_path / "out"),
+            "--concurrency",
+            "2",
+            "--api-key-env",
+            "MY_KEY",
+        ]
+        code, stderr = stop_midway(
+            flags, tmp_path / "cache", 12, lambda p: p.send_signal(signal.SIGINT)
+        )
+        assert code == 130, stderr
+        assert "the same command resumes" in stderr
+        assert "Traceback" not in stderr
+        assert len(server.calls) < 25
+
+        server.latency = 0
+        resumed = herdlib(*flags)
+        assert resumed.returncode == 0, resumed.stderr
+        prompts = [call["messages"][0]["content"] for call in server.calls]
+        assert len(prompts) - len(set(prompts)) <= 2
+        assert server.headers[-1]["authorization"] == f"Bearer {SECRET}"
+
+    manifest = json.loads(
+        (tmp_path / "out" / "results" / "confidence" / "manifest.json").read_bytes()
+    )
+    assert manifest["models"][0]["probe"]["top_logprobs"] == 20
+    assert SECRET not in stderr + resumed.stderr + resumed.stdout
+    assert not [p for p in tmp_path.rglob("*") if p.is_file() and SECRET.encode() in p.read_bytes()]
+
+
+def test_a_run_past_the_cap_spends_nothing_and_a_bad_key_is_one_line(workbook, tmp_path):
+    with MockServer(lambda body: error(401, "Incorrect API key", code="invalid_api_key")) as server:
+        flags = run_flags(workbook, server.url, tmp_path / "out")
+        capped = herdlib(*flags, "--max-calls", "10")
+        assert (capped.returncode, server.calls) == (1, [])
+        assert "the cap is 10" in capped.stderr
+
+        refused = herdlib(*flags)
+        assert (refused.returncode, len(server.calls)) == (1, 1)
+        assert "key" in refused.stderr.splitlines()[-1]
+        assert "Traceback" not in refused.stderr

@@ -1,0 +1,68 @@
+"""Small parts that several test files share."""
+
+import math
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+from herdlib.models import Model, TooLong
+from herdlib.models.budget import Budget
+from herdlib.models.options import ModelOptions
+from herdlib.questions import Question
+from herdlib.sampling import Reading
+
+ROOT = Path(__file__).parents[1]
+COMMAND = [sys.executable, "-m", "herdlib"]
+
+
+def herdlib(*arguments, cwd=ROOT, env=None, timeout=900):
+    """Run the real command."""
+    return subprocess.run(
+        [*COMMAND, *map(str, arguments)],
+        cwd=cwd,
+        env={**os.environ, **(env or {})},
+        capture_output=True,
+        encoding="utf-8",
+        timeout=timeout,
+        check=False,
+    )
+
+
+def question(id="q", options=3, gold=None, **fields):
+    return Question(
+        id, f"Question {id}?", tuple(f"option {i}" for i in range(options)), gold, **fields
+    )
+
+
+def reading(*probabilities):
+    """One token an option. A zero means that the option was not seen."""
+    return Reading(
+        len(probabilities), tuple((i, math.log(p)) for i, p in enumerate(probabilities) if p)
+    )
+
+
+class Scripted:
+    """A backend that answers by a function, and keeps the requests that reach it."""
+
+    def __init__(self, answer, name="scripted"):
+        self.answer, self.asked = answer, []
+        self.identity, self.notes = {"model": name}, {}
+
+    def read(self, requests):
+        for position, request in enumerate(requests):
+            self.asked.append(request)
+            yield position, self.answer(request)
+
+    def write(self, requests, draws, decoding, max_tokens):
+        for position, request in enumerate(requests):
+            self.asked.append(request)
+            yield position, "ABCDEFGH"[len(self.asked) - 1]
+
+
+def scripted(answer, name="scripted", **options):
+    settings = ModelOptions(**options)
+    return Model(f"test:{name}", Scripted(answer, name), settings, Budget(settings.max_calls))
+
+
+TOO_LONG = TooLong("9 tokens, over the limit of 8")

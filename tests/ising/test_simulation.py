@@ -1,0 +1,60 @@
+from itertools import permutations, product
+
+import networkx as nx
+import numpy as np
+import pytest
+
+from herdlib import HerdError, ising
+
+
+def test_all_at_once_matches_the_exact_chain():
+    for temperature, exact in [(0.5, 0.953047), (1.5, 0.316294)]:
+        opinions = ising.simulate(
+            nx.complete_graph(11), conformity=0.1, bias=0.1, temperature=temperature,
+            rounds=10, runs=20_000, schedule="all at once",
+        )  # fmt: skip
+        assert abs(opinions[:, -1].mean(axis=1)).mean() == pytest.approx(exact, abs=0.006)
+
+
+def test_one_at_a_time_matches_enumeration():
+    graph, biases = nx.path_graph(3), [0.6, 0.0, -0.3]
+
+    def chance(agent, opinion, peer_sum):
+        return 1 / (1 + np.exp(-opinion * (2 * 0.7 * peer_sum + biases[agent]) / 0.8))
+
+    states = list(product((-1, 1), repeat=3))
+    exact = dict.fromkeys(states, 0.0)
+    for start, end, order in product(states, states, permutations(range(3))):
+        weight, now = np.prod([chance(i, start[i], 0) for i in range(3)]) / 6, list(start)
+        for agent in order:
+            weight *= chance(agent, end[agent], sum(now[peer] for peer in graph[agent]))
+            now[agent] = end[agent]
+        exact[end] += weight
+    ends = ising.simulate(
+        graph, conformity=0.7, bias=biases, temperature=0.8, rounds=1, runs=60_000
+    )[:, -1]
+    assert [(ends == state).all(axis=1).mean() for state in states] == pytest.approx(
+        list(exact.values()), abs=0.007
+    )
+
+
+def test_temperature_zero_follows_the_score_and_splits_ties():
+    assert ising.lean([-1, 0, 1], conformity=1, bias=0, temperature=0).tolist() == [-1, 0, 1]
+    alone = ising.simulate(nx.empty_graph(1), conformity=1e300, bias=1, temperature=0, rounds=3)
+    assert (alone == 1).all()
+
+
+def test_the_groups():
+    assert nx.is_isomorphic(ising.peer_graph("lattice", 36), nx.grid_2d_graph(6, 6))
+    assert sorted(ising.peer_graph("lattice", 5).edges) == [(0, 1), (0, 3), (1, 2), (1, 4), (3, 4)]
+    assert np.count_nonzero(ising.mostly_leaning(20, 0.26)) == 14
+    assert ising.critical_temperature("lattice", 36, 1) == pytest.approx(2.269, abs=1e-3)
+    assert ising.critical_temperature("all-to-all", 20, 1 / 19) == pytest.approx(1)
+
+
+@pytest.mark.parametrize("bad", [{"temperature": -1}, {"bias": np.nan}, {"runs": 0}])
+def test_impossible_settings_are_refused(bad):
+    with pytest.raises(HerdError):
+        ising.simulate(
+            nx.path_graph(2), **{"conformity": 1, "bias": 0, "temperature": 1, "rounds": 1} | bad
+        )

@@ -1,0 +1,113 @@
+"""Real models against plain transformers."""
+
+import os
+from functools import cache
+
+import pytest
+import torch
+import transformers
+
+from herdlib import HerdError
+from herdlib.models import TooLong, open_model
+from herdlib.prompts import Peer, Request, render
+from herdlib.questions import Question, choose_questions
+from herdlib.sampling import Decoding, Draw
+from tests.helpers import question
+
+T5, CHAT = "google/flan-t5-small", "HuggingFaceTB/SmolLM2-135M-Instruct"
+REQUESTS = [
+    Request(q, peers)
+    for q in choose_questions(["starter"], 3)
+    for peers in [(), (Peer(1),), (Peer(0, "graduate"), Peer())]
+]
+
+
+@cache
+def backend(name):
+    return open_model(f"hf:{name}", replay=False).backend
+
+
+def plain_masses(name, requests):
+    """Each label's probability, from one plain forward pass a prompt."""
+    tokenizer = transformers.AutoTokenizer.from_pretrained(name)
+    kind = transformers.AutoModelForSeq2SeqLM if name == T5 else transformers.AutoModelForCausalLM
+    model = kind.from_pretrained(name, dtype=torch.float32)
+    vocabulary = tokenizer.get_vocab()
+    for request in requests:
+        if name == T5:
+            inputs = dict(
+                tokenizer(render(request), return_tensors="pt"),
+                decoder_input_ids=torch.tensor([[0]]),
+            )
+        else:
+            chat = [{"role": "user", "content": render(request)}]
+            inputs = tokenizer.apply_chat_template(
+                chat, add_generation_prompt=True, return_tensors="pt"
+            )
+        with torch.no_grad():
+            row = model(**inputs).logits[0, -1].softmax(-1)
+        yield [
+            sum(
+                float(row[vocabulary[s + label]]) for s in ("", "▁", "Ġ") if s + label in vocabulary
+            )
+            for label in request.labels
+        ]
+
+
+@pytest.mark.parametrize("name", [T5, CHAT])
+def test_the_fast_route_is_used_and_agrees_with_plain_transformers(name):
+    readings = dict(backend(name).read(REQUESTS))
+    assert backend(name).network.shortcut is not None
+    for position, masses in enumerate(plain_masses(name, REQUESTS)):
+        ours = readings[position]
+        assert ours.probabilities() * ours.label_mass == pytest.approx(masses, abs=1e-3)
+
+
+def test_a_model_that_cannot_take_the_shortcut_is_read_plainly(tmp_path):
+    torch.manual_seed(0)
+    tokenizer = transformers.AutoTokenizer.from_pretrained(CHAT)
+    config = transformers.MambaConfig(
+        vocab_size=len(tokenizer), hidden_size=16, num_hidden_layers=2
+    )
+    transformers.MambaForCausalLM(config).save_pretrained(tmp_path)
+    tokenizer.save_pretrained(tmp_path)
+    local = open_model(f"hf:{tmp_path}").backend
+    assert dict(local.read(REQUESTS[:3]))[2] == dict(local.read(REQUESTS[2:3]))[0]
+
+    before = local.identity
+    os.utime(tmp_path / "model.safetensors", (1, 1))
+    assert open_model(f"hf:{tmp_path}").backend.identity != before
+
+
+@pytest.mark.parametrize(("name", "marker"), [(T5, "</s>"), (CHAT, "<|im_end|>")])
+def test_a_special_token_in_a_question_stays_text(name, marker):
+    network = backend(name).network
+    special = network.tokenizer.convert_tokens_to_ids(marker)
+    assert network.encode(f"One {marker} two").count(special) == network.encode("One two").count(
+        special
+    )
+
+
+def test_a_long_prompt_is_refused_and_not_cut():
+    [(_, result)] = backend(T5).read([Request(Question("long", "word " * 1100, ("a", "b")))])
+    assert isinstance(result, TooLong)
+    assert "over the limit of 1,024" in result.reason
+
+
+def test_a_label_that_is_two_tokens_is_refused():
+    with pytest.raises(HerdError, match="label X"):
+        list(backend(T5).read([Request(question(options=24))]))
+
+
+@pytest.mark.parametrize("name", [T5, CHAT])
+def test_written_text_depends_on_its_draw_alone(name):
+    def write(*agents):
+        draws = [Draw(0, "q", agent=agent) for agent in agents]
+        return [
+            text
+            for _, text in backend(name).write([REQUESTS[0]] * len(draws), draws, Decoding(1.5), 8)
+        ]
+
+    replies = write(0, 1, 2)
+    assert len(set(replies)) > 1
+    assert write(2) == replies[2:]

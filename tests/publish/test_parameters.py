@@ -1,0 +1,78 @@
+import pytest
+
+from herdlib import HerdError
+from herdlib.publish.chapters import Book, Typed
+from herdlib.publish.settings import read_parameters_file, settings_for
+from tests.helpers import ROOT
+
+BOOK = Book(ROOT)
+
+
+@pytest.mark.parametrize(
+    ("chapter", "name", "typed", "expected"),
+    [
+        ("cooling", "temperatures", "[0.5, 1.0]", [0.5, 1.0]),
+        ("cooling", "temperatures", "0.5,1e-3", [0.5, 0.001]),
+        ("cooling", "bias", "-1e-3", -0.001),
+        ("cooling", "room_conformity", "None", None),
+        ("preliminaries", "replay", "false", False),
+        ("preliminaries", "example", "007", "007"),
+        ("confidence", "questions", "starter", ["starter"]),
+        ("confidence", "questions", "[starter, 007]", ["starter", "007"]),
+        ("confidence", "model_options", '{"max_calls": 5}', {"max_calls": 5}),
+    ],
+)
+def test_typed_values_take_their_parameters_type(chapter, name, typed, expected):
+    value = BOOK.chapters[chapter].checked({name: Typed(typed)})[name]
+    assert (value, type(value)) == (expected, type(expected))
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [("rounds", Typed("2.5")), ("rounds", True), ("hot", Typed("nan")), ("cold", -1),
+     ("temperatures", Typed("[]")), ("temperatures", Typed("[1,")), ("schedule", "random")],
+)  # fmt: skip
+def test_bad_values_are_refused_by_name(name, value):
+    with pytest.raises(HerdError, match=f"parameter {name}"):
+        BOOK.chapters["cooling"].checked({name: value})
+
+
+@pytest.mark.parametrize("chapter", BOOK.chapters.values(), ids=lambda chapter: chapter.name)
+def test_every_notebook_is_stripped_and_its_defaults_are_valid_and_explained(chapter):
+    defaults = {name: parameter.default for name, parameter in chapter.parameters.items()}
+    assert chapter.checked(defaults) == defaults
+    assert all(parameter.meaning for parameter in chapter.parameters.values())
+    assert not any(cell.get("outputs") for cell in chapter.read().cells)
+
+
+def test_naming_a_model_means_a_quick_live_run():
+    chapters = [BOOK.chapters["confidence"], BOOK.chapters["cooling"]]
+    assert settings_for(chapters, {}, {"model": "ising:"}, {}) == {
+        "confidence": {"model": "ising:", "replay": False, "size": "quick"},
+        "cooling": {},
+    }
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_a_parameters_file_is_layered_under_flags_and_pairs(tmp_path, encoding):
+    path = tmp_path / "params.yml"
+    text = "# café\r\nseed: 1\r\nsize: paper\r\nn_questions: 9\r\nconfidence:\r\n\tseed: 2\r\n"
+    path.write_bytes(text.encode(encoding))
+    settings = settings_for(
+        [BOOK.chapters["confidence"]],
+        read_parameters_file(path, BOOK),
+        {"size": "quick"},
+        {"n_questions": Typed("3")},
+    )
+    assert settings["confidence"] == {"seed": 2, "size": "quick", "n_questions": 3}
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [("sed: 1", "Did you mean seed"), ("seed: 1\nseed: 2", "line 2: seed is given twice"),
+     ("- 1", "must hold"), ("seed: [", "Cannot read"), ("cooling: 3", "indented")],
+)  # fmt: skip
+def test_a_bad_parameters_file_gets_advice(tmp_path, text, message):
+    (tmp_path / "p.yml").write_text(text, encoding="utf-8")
+    with pytest.raises(HerdError, match=message):
+        read_parameters_file(tmp_path / "p.yml", BOOK)

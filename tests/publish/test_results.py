@@ -1,0 +1,79 @@
+"""Which notebooks run again, on a book of two tiny ones."""
+
+import json
+import shutil
+
+import nbformat
+import pytest
+
+from herdlib import HerdError
+from herdlib.publish import results
+from herdlib.publish.chapters import Chapter
+
+MODEL_PARAMETERS = """model: str = "hf:google/flan-t5-base"
+base_url: str | None = None
+model_options: dict = {}
+replay: bool = True
+size: str = "recorded"
+"""
+
+
+def notebook(path, parameters, code="pass"):
+    cells = [
+        nbformat.v4.new_code_cell(parameters, metadata={"tags": ["parameters"]}),
+        nbformat.v4.new_code_cell(code),
+    ]
+    nbformat.write(nbformat.v4.new_notebook(cells=cells), path)
+    return Chapter(path)
+
+
+def test_only_what_changed_runs_again(tmp_path, monkeypatch):
+    package = tmp_path / "package"
+    shutil.copytree(results.PACKAGE, package)
+    monkeypatch.setattr(results, "PACKAGE", package)
+    chapters = [
+        notebook(tmp_path / "asks.ipynb", MODEL_PARAMETERS),
+        notebook(tmp_path / "sums.ipynb", "seed: int = 0"),
+    ]
+    executed = []
+
+    def execute(chapter, values, folder):
+        executed.append(chapter.name)
+        (folder / "ran.json").write_text("{}", "utf-8")
+        (folder / "figure.svg").touch()
+
+    monkeypatch.setattr(results, "execute", execute)
+
+    def build(**settings):
+        executed.clear()
+        results._library_digest.cache_clear()
+        results.update_results(chapters, settings, tmp_path / "out")
+        return executed
+
+    assert build() == ["asks", "sums"]
+    assert build() == []
+    notebook(tmp_path / "sums.ipynb", "seed: int = 0", "print(1)")
+    assert build() == ["sums"]
+    (package / "data" / "recordings" / "crowds-starter" / "readings.jsonl.gz").write_bytes(b"")
+    assert build() == ["asks"]
+    (package / "widgets" / "cooling.js").write_text("// changed", "utf-8")
+    assert build() == ["asks", "sums"]
+    (tmp_path / "out" / "results" / "asks" / "figure.svg").unlink()
+    assert build() == ["asks"]
+    assert build(sums={"seed": 1}) == ["sums"]
+    results._library_digest.cache_clear()
+
+
+def test_a_failed_run_keeps_the_last_results_and_the_users_own_files(tmp_path):
+    code = "from herdlib import HerdError\nif seed == 1:\n    raise HerdError('Cause. Fix.')"
+    chapter, folder = (
+        notebook(tmp_path / "n.ipynb", "seed: int = 0", code),
+        tmp_path / "results" / "n",
+    )
+    folder.mkdir(parents=True)
+    (folder / "notes.txt").write_text("mine", "utf-8")
+    results.update_results([chapter], {"n": {"seed": 2}}, tmp_path)
+    with pytest.raises(HerdError, match=r"^Cause\. Fix\.$"):
+        results.update_results([chapter], {"n": {"seed": 1}}, tmp_path)
+    assert json.loads((folder / "manifest.json").read_bytes())["parameters"] == {"seed": 2}
+    assert (folder / "notes.txt").read_text("utf-8") == "mine"

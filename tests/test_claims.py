@@ -1,0 +1,60 @@
+import pytest
+
+from herdlib import measures
+from herdlib.claims import Judge
+from herdlib.experiments import NoOpinion, run
+from herdlib.measures import Estimate
+from herdlib.origin import Origin
+from herdlib.papers import cho
+from tests.helpers import question, reading, scripted
+
+REAL = Judge("Paper", Origin("run", "a model"))
+
+
+def solo(right):
+    """Scored turns of a model that is right on `right` of 40 two-option questions."""
+    questions = [question(str(i), 2, gold=int(i >= right)) for i in range(40)]
+    return measures.scored(
+        run(scripted(lambda _: reading(0.9, 0.1)), questions, {"c": NoOpinion()})
+    )
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "falls", "verdict"),
+    [
+        (0.01, 0.05, False, "reproduced"),
+        (-0.3, -0.1, False, "not reproduced"),
+        (-0.02, 0.1, False, "not reproduced"),
+        (-0.02, 0.3, False, "inconclusive"),
+        (-0.3, -0.1, True, "reproduced"),
+        (0.1, 0.3, True, "not reproduced"),
+        (-0.3, 0.02, True, "inconclusive"),
+    ],
+)
+def test_the_rule_for_effects(low, high, falls, verdict):
+    effect, size = Estimate((low + high) / 2, low, high, 40), -0.2 if falls else 0.2
+    assert (
+        REAL.effect("", "", effect, solo(36), published="", size=size, falls=falls).verdict
+        == verdict
+    )
+
+
+def test_a_guessing_model_a_synthetic_agent_and_no_data_settle_nothing():
+    clear, synthetic = Estimate(0.2, 0.1, 0.3, 40), Judge("Paper", Origin("synthetic", "ising"))
+    assert REAL.effect("", "", clear, solo(23), published="").verdict == "inconclusive"
+    assert synthetic.effect("", "", clear, solo(36), published="").verdict == "not testable here"
+    assert REAL.effect("", "", Estimate(), solo(36), published="").verdict == "not testable here"
+
+
+@pytest.mark.parametrize(
+    ("hits", "verdict"), [(70, "reproduced"), (55, "inconclusive"), (30, "not reproduced")]
+)
+def test_the_rule_for_runs(hits, verdict):
+    assert (
+        REAL.most_runs("", "", [i < hits for i in range(100)], published="", test="").verdict
+        == verdict
+    )
+
+
+def test_a_published_gap():
+    assert cho.gap(cho.FLIP_RATES, "2nd", "last") == ("+0.19 (0.48 against 0.29)", 0.19)

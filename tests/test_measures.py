@@ -1,0 +1,95 @@
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
+
+from herdlib import measures
+
+
+def turns(*rounds, gold=1):
+    """One group's answers, round by round."""
+    rows = [
+        {"round": number, "agent": agent, "answer": answer}
+        for number, answers in enumerate(rounds)
+        for agent, answer in enumerate(answers)
+    ]
+    table = pd.DataFrame(rows).assign(condition="c", item="q", trial=0, gold=gold)
+    table = table.assign(peers=[(2,)] * len(table), probabilities=[(0.6, 0.3, 0.1)] * len(table))
+    return table.astype({"answer": "Int64", "gold": "Int64"})
+
+
+def test_an_unreadable_answer_is_never_a_flip_and_is_counted():
+    table = measures.scored(turns([0, 0, 0, None], [0, 1, None, 1]))
+    rate = measures.rate(table[table["round"] == 1], "flipped")
+    assert (rate.value, rate.n, rate.missing) == (0.5, 2, 2)
+
+
+def test_confidences_come_from_the_reading_made_alone():
+    revised = measures.scored(turns([0], [1])).iloc[-1]
+    assert (revised["self_confidence"], revised["peer_confidence"]) == (0.6, 0.1)
+
+
+def test_unreadable_answers_never_win_a_vote():
+    nobody, one, tie, agreed = measures.group_outcomes(
+        turns([None, None, None], [None, None, 1], [0, 1, None], [1, 1, 1])
+    ).to_dict("records")
+    assert pd.isna(nobody["vote"])
+    assert (nobody["correct"], nobody["consensus"], nobody["unreadable"]) == (False, False, 3)
+    assert (one["vote"], one["correct"], one["consensus"]) == (1, True, False)
+    assert pd.isna(tie["vote"])
+    assert agreed["consensus"]
+
+
+@given(st.integers(1, 60), st.floats(0, 1))
+def test_independent_rows_get_wilsons_interval(n, share):
+    hits = round(n * share)
+    rate = measures.rate(pd.DataFrame({"item": range(n), "x": np.arange(n) < hits}), "x")
+    expected = stats.binomtest(hits, n).proportion_ci(method="wilson")
+    assert (rate.low, rate.high) == pytest.approx(tuple(expected))
+
+
+def test_copies_of_a_row_do_not_narrow_the_interval():
+    table = pd.DataFrame({"item": range(20), "x": np.arange(20) < 6})
+    once, copied = measures.rate(table, "x"), measures.rate(pd.concat([table] * 9), "x")
+    assert (copied.low, copied.high) == pytest.approx((once.low, once.high))
+    assert copied.n == 180
+
+
+def test_clustered_intervals_cover_the_truth():
+    rng, covered = np.random.default_rng(0), 0
+    for _ in range(300):
+        x = rng.random((50, 6)) < rng.beta(0.3, 0.7, (50, 1))
+        rate = measures.rate(pd.DataFrame({"item": np.repeat(range(50), 6), "x": x.ravel()}), "x")
+        covered += rate.low <= 0.3 <= rate.high
+    assert 0.91 < covered / 300 < 0.98
+
+
+def paired(first, second):
+    items = [*range(len(first)), *range(len(second))]
+    names = ["a"] * len(first) + ["b"] * len(second)
+    table = pd.DataFrame({"item": items, "condition": names, "x": [*first, *second]})
+    return measures.difference(table, "x", "a", "b")
+
+
+def test_a_difference_is_a_paired_t_test_on_shared_questions():
+    first, second = [1, 1, 0, 1, 1, 0, 1, 1], [0, 1, 0, 0, 1, 1, 0, 0]
+    ours, theirs = paired([*first, 1], second), stats.ttest_rel(first, second)
+    assert (ours.n, ours.p) == (8, pytest.approx(theirs.pvalue))
+    assert (ours.low, ours.high) == pytest.approx(tuple(theirs.confidence_interval()))
+
+
+def test_no_difference_on_few_questions_is_not_certainty():
+    same = paired([0] * 10, [0] * 10)
+    assert (same.value, same.p) == (0, 1)
+    assert same.high == pytest.approx(0.3085, abs=1e-4)
+
+
+def test_slopes_recover_a_known_plane():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"item": range(4000), "a": rng.random(4000), "b": rng.random(4000)})
+    table["x"] = rng.random(4000) < 0.5 - 0.4 * table["a"] + 0.2 * table["b"]
+    fit = measures.slopes(table, "x", ["a", "b"])
+    assert (fit["a"].value, fit["b"].value) == pytest.approx((-0.4, 0.2), abs=0.06)
+    assert np.isnan(measures.slopes(table.assign(b=1.0), "x", ["a", "b"])["a"].value)
