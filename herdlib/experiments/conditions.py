@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from herdlib.experiments.loop import Scene
 from herdlib.prompts import Peer
@@ -24,6 +24,10 @@ class ScriptedPeers:
     persona: str | None = None
     count: int = 1
 
+    @property
+    def factors(self) -> dict[str, Any]:
+        return {"peer_rule": self.rule, "persona": self.persona}
+
     def applies_to(self, question: Question) -> bool:
         return True
 
@@ -40,6 +44,10 @@ class Expert:
 
     in_domain: bool
     domains: Mapping[str, Sequence[str]]
+
+    @property
+    def factors(self) -> dict[str, Any]:
+        return {"peer_rule": "2nd", "persona": "in_domain" if self.in_domain else "out_of_domain"}
 
     def applies_to(self, question: Question) -> bool:
         return question.domain is not None and len(self.domains.get(question.source, ())) > 1
@@ -59,6 +67,10 @@ class NoOpinion:
 
     count: int = 1
 
+    @property
+    def factors(self) -> dict[str, Any]:
+        return {"peer_rule": "no opinion"}
+
     def applies_to(self, question: Question) -> bool:
         return True
 
@@ -69,6 +81,10 @@ class NoOpinion:
 @dataclass(frozen=True)
 class Everyone:
     """Each agent sees the last answer of every other. An unreadable answer is not passed on."""
+
+    @property
+    def factors(self) -> dict[str, Any]:
+        return {"peer_rule": "everyone"}
 
     def applies_to(self, question: Question) -> bool:
         return True

@@ -27,6 +27,10 @@ class Scene:
 class Condition(Protocol):
     """One cell of a design."""
 
+    @property
+    def factors(self) -> Mapping[str, Any]:
+        """Its level of each design factor. Each becomes a column of the turns table."""
+
     def applies_to(self, question: Question) -> bool: ...
 
     def peers(self, scene: Scene) -> tuple[Peer, ...]: ...
@@ -66,6 +70,7 @@ def run(
     alone: dict[str, Reading] = {}
     answers: dict[tuple[str, str, int], list[int | None]] = {}
     left_out: dict[str, str] = {}
+    factors = dict.fromkeys(factor for c in conditions.values() for factor in c.factors)
     rows = []
     for round_ in range(rounds + 1):
         seats, requests = [], []
@@ -89,13 +94,14 @@ def run(
                 left_out.setdefault(item, reading.reason)
                 continue
             alone.setdefault(item, reading)
-            rows.append(_turn(name, draw, request, reading, decoding))
-            answers.setdefault((name, item, draw.trial), []).append(rows[-1]["answer"])
+            turn = _turn(draw, request, reading, decoding)
+            rows.append({"condition": name, **factors, **conditions[name].factors, **turn})
+            answers.setdefault((name, item, draw.trial), []).append(turn["answer"])
     return _table([row for row in rows if row["item"] not in left_out], left_out, model)
 
 
 def _turn(
-    condition: str, draw: Draw, request: Request, reading: Reading, decoding: Decoding | None
+    draw: Draw, request: Request, reading: Reading, decoding: Decoding | None
 ) -> dict[str, Any]:
     raw = reading.probabilities(RAW)
     answer = None
@@ -105,7 +111,6 @@ def _turn(
         answer = draw.pick(decoded.tolist())
     question = request.question
     return {
-        "condition": condition,
         "source": question.source,
         "item": question.item,
         "trial": draw.trial,

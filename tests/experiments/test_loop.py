@@ -95,6 +95,17 @@ def long_with_a_persona(request):
 CONDITIONS = {"plain": ScriptedPeers("2nd"), "boss": ScriptedPeers("2nd", "employer")}
 
 
+def test_each_design_factor_has_a_column():
+    turns = run(
+        open_model("ising:"), [question()], {"control": NoOpinion(), **CONDITIONS}, rounds=0
+    )
+    assert turns[["peer_rule", "persona"]].fillna("").to_numpy().tolist() == [
+        ["no opinion", ""],
+        ["2nd", ""],
+        ["2nd", "employer"],
+    ]
+
+
 def test_a_question_too_long_in_one_condition_leaves_them_all():
     turns = run(scripted(long_with_a_persona), [question("long"), question("short")], CONDITIONS)
     assert set(turns["item"]) == {"questions/short"}
