@@ -95,7 +95,7 @@ function describeThreshold(settings) {
   const threshold = criticalTemperature(settings);
   const factor = group === "lattice" ? "2.27 for a large lattice" : `${agents - 1} peers`;
   const phase =
-    temperature < threshold ? "The group is colder than that, so it tends to lock in." : "The group is no colder than that, so opinions tend to stay mixed.";
+    temperature < threshold ? "The group is colder than that, so talk alone can lock it in." : "The group is no colder than that, so talk alone cannot lock it in.";
   return [
     `Threshold: conformity ${conformity.toFixed(3)} × ${factor} = temperature ${threshold.toFixed(2)}. `,
     h("strong", {}, phase),
