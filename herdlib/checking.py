@@ -22,7 +22,7 @@ def checked_fields(kind: type[Fields], values: Mapping[str, Any], noun: str) -> 
     """`values` as a validated `kind`."""
     for name in values:
         if name not in kind.model_fields:
-            raise unknown(noun, name, kind.model_fields)
+            raise unknown(noun, str(name), kind.model_fields)
     try:
         return kind.model_validate(values)
     except ValidationError as error:

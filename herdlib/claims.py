@@ -14,7 +14,8 @@ Verdict = Literal["reproduced", "not reproduced", "inconclusive", "not testable 
 EFFECT_RULE = (
     "An effect is reproduced if our 95% interval lies wholly on the published side of zero, "
     "whatever its size. It is not reproduced if the interval lies wholly on the other side, or "
-    "takes in zero and falls short of the published size. Otherwise it is inconclusive, as it is "
+    "takes in zero and falls short of the size published for the same benchmarks. "
+    "Otherwise it is inconclusive, as it is "
     "whenever the model answers those questions no better than chance. A synthetic agent cannot "
     "test a claim about language models."
 )
@@ -67,7 +68,7 @@ class Judge:
         verdict: Verdict
         if self.origin.kind == "synthetic":
             verdict, note = "not testable here", "A synthetic agent is not a language model."
-        elif not effect.n:
+        elif not (effect.n or effect.missing):
             verdict, note = "not testable here", "No question in this run is of the kind needed."
         elif at_chance(turns):
             verdict, note = (
@@ -75,7 +76,7 @@ class Judge:
                 "Alone, the model is not clearly above chance on these questions.",
             )
         elif math.isnan(effect.low):
-            verdict, note = "inconclusive", "There is too little variation to measure it."
+            verdict, note = "inconclusive", "These answers are too few or too alike to measure it."
         elif low > 0:
             verdict, note = "reproduced", ""
         elif high < 0:
@@ -90,9 +91,19 @@ class Judge:
         )
 
     def most_runs(
-        self, id: str, statement: str, outcomes: Any, *, published: str, test: str
+        self,
+        id: str,
+        statement: str,
+        outcomes: Any,
+        *,
+        published: str,
+        test: str,
+        as_published: bool = True,
     ) -> Claim:
-        """Apply MAJORITY_RULE to one yes or no for each run. `test` says what a yes means."""
+        """Apply MAJORITY_RULE to one yes or no for each run. `test` says what a yes means.
+
+        A run whose settings are not `as_published` cannot test the claim.
+        """
         share = proportion(int(sum(outcomes)), len(outcomes))
         verdict: Verdict = (
             "reproduced"
@@ -101,7 +112,17 @@ class Judge:
             if share.high < 0.5
             else "inconclusive"
         )
-        ours = f"{share:.0%} of runs {test}"
+        ours, note = f"{share:.0%} of runs {test}", ""
+        if not as_published:
+            verdict, note = "not testable here", "This run's settings are not the published ones."
         return Claim(
-            id, self.paper, statement, published, ours, verdict, MAJORITY_RULE, str(self.origin)
+            id,
+            self.paper,
+            statement,
+            published,
+            ours,
+            verdict,
+            MAJORITY_RULE,
+            str(self.origin),
+            note,
         )

@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,7 @@ import pandas as pd
 from scipy import stats
 
 Z = float(stats.norm.ppf(0.975))
-ALL = "all"
+ALL = "(all)"
 
 
 @dataclass(frozen=True)
@@ -26,17 +26,20 @@ class Estimate:
     p: float = math.nan
 
     def __format__(self, spec: str) -> str:
+        count = f"n = {self.n:,}" + (f", {self.missing:,} more unreadable" if self.missing else "")
         if math.isnan(self.value):
-            return f"not measurable (n = {self.n})"
+            return f"not measurable ({count})"
         value, low, high = (format(x, spec or ".2f") for x in (self.value, self.low, self.high))
         interval = "no interval" if math.isnan(self.low) else f"{low} to {high}"
-        return f"{value} ({interval}, n = {self.n:,})"
+        return f"{value} ({interval}, {count})"
 
     def __repr__(self) -> str:
         return format(self)
 
     def in_words(self, above: str, below: str, unclear: str) -> str:
-        """The phrase that fits the side of zero on which the interval lies."""
+        """The phrase that fits the side of zero on which the interval lies, if there is one."""
+        if math.isnan(self.low):
+            return ""
         return above if self.low > 0 else below if self.high < 0 else unclear
 
 
@@ -77,20 +80,12 @@ def proportion(successes: float, n: float) -> Estimate:
     )
 
 
-def mean(values: Any) -> Estimate:
-    """The mean of independent values, with Student's interval and the test that it is zero."""
+def mean_share(values: Any) -> Estimate:
+    """The mean of two or more independent values between 0 and 1, with Student's interval."""
     sample = np.asarray(values, dtype=float)
-    if len(sample) < 2:
-        return Estimate(float(sample[0]) if len(sample) else math.nan, n=len(sample))
     centre, n = float(sample.mean()), len(sample)
-    if np.ptp(sample) < 1e-12:
-        # With no spread to go on, allow for as many exceptions as n draws could have missed.
-        half, p = 1 - 0.025 ** (1 / n), 1.0 if centre == 0 else 2 * 0.5**n
-    else:
-        error = float(stats.sem(sample))
-        half = error * stats.t.ppf(0.975, n - 1)
-        p = 2 * stats.t.sf(abs(centre) / error, n - 1)
-    return Estimate(centre, float(centre - half), float(centre + half), n, p=float(p))
+    half = float(stats.sem(sample) * stats.t.ppf(0.975, n - 1))
+    return Estimate(centre, max(0.0, centre - half), min(1.0, centre + half), n)
 
 
 def rate(table: pd.DataFrame, column: str) -> Estimate:
@@ -123,41 +118,70 @@ def rates(table: pd.DataFrame, column: str, by: Sequence[str]) -> pd.DataFrame:
 
 
 def pooled(table: pd.DataFrame) -> pd.DataFrame:
-    """Every row twice, the second time under the source "all"."""
+    """Every row twice, the second time under the source ALL."""
     return pd.concat([table, table.assign(source=ALL)], ignore_index=True)
 
 
 def difference(table: pd.DataFrame, column: str, first: str, second: str) -> Estimate:
-    """`first` minus `second`, on the questions that have both conditions: a paired t-test."""
+    """The rate in condition `first` minus that in `second`, on questions readable in both.
+
+    The interval is Agresti and Min's (2005), which holds up when few questions differ.
+    `p` is that of the paired t-test, which the papers use.
+    """
+    table = table.reset_index(drop=True)
     values = table[column].astype("Float64").astype(float)
-    by_question = values.groupby([table["item"], table["condition"]]).mean().unstack()
-    pairs = by_question.reindex(columns=[first, second]).dropna()
-    return mean(pairs[first] - pairs[second])
+    pairs = pd.concat(
+        [values[table["condition"] == c].groupby(table["item"]).mean() for c in (first, second)],
+        axis=1,
+        join="inner",
+    )
+    gaps = (pairs.iloc[:, 0] - pairs.iloc[:, 1]).dropna().to_numpy()
+    n, missing = len(gaps), len(pairs) - len(gaps)
+    if not n:
+        return Estimate(missing=missing)
+    # Two imagined questions are added: half of one differs each way, and one is a tie.
+    value, centre = float(gaps.mean()), float(gaps.sum()) / (n + 2)
+    half = Z * math.sqrt((float(gaps @ gaps) + 1) / (n + 2) - centre**2) / math.sqrt(n + 2)
+    # With no spread the t-test is undefined, and the sign test stands in.
+    p = stats.ttest_1samp(gaps, 0).pvalue if np.ptp(gaps) else 2 * 0.5**n if value else 1.0
+    low, high = max(-1.0, min(value, centre - half)), min(1.0, max(value, centre + half))
+    return Estimate(value, low, high, n, missing, float(p))
 
 
 def slopes(table: pd.DataFrame, column: str, predictors: Sequence[str]) -> dict[str, Estimate]:
-    """A linear fit of `column` on all the predictors at once, with errors clustered by question."""
+    """A linear fit of `column` on the predictors at once, with errors clustered by question.
+
+    A predictor that is constant, or follows from earlier ones, gets no slope.
+    """
     from statsmodels.regression.linear_model import OLS
 
     known = table.dropna(subset=[column, *predictors])
-    outcome = known[column].to_numpy(float)
-    design = np.column_stack([known[list(predictors)].to_numpy(float), np.ones(len(known))])
-    too_few = known["item"].nunique() <= design.shape[1]
-    if too_few or np.ptp(outcome) == 0 or np.linalg.matrix_rank(design) < design.shape[1]:
-        return dict.fromkeys(predictors, Estimate(n=len(known)))
+    found = dict.fromkeys(predictors, Estimate(n=len(known), missing=len(table) - len(known)))
+    outcome, design = known[column].to_numpy(float), np.ones((len(known), 1))
+    if known["item"].nunique() <= len(predictors) + 1 or np.ptp(outcome) == 0:
+        return found
+    used = []
+    for name in predictors:
+        wider = np.column_stack([design, known[name].to_numpy(float)])
+        if np.linalg.matrix_rank(wider, tol=1e-8) == wider.shape[1]:
+            design = wider
+            used.append(name)
     groups = {"groups": pd.factorize(known["item"])[0]}
     fit = OLS(outcome, design).fit(cov_type="cluster", cov_kwds=groups, use_t=True)
-    return {
-        name: Estimate(float(value), float(low), float(high), len(known), p=float(p))
-        for name, value, (low, high), p in zip(
-            predictors, fit.params, fit.conf_int(), fit.pvalues, strict=False
-        )
-    }
+    for place, name in enumerate(used, start=1):
+        low, high = map(float, fit.conf_int()[place])
+        found[name] = replace(found[name], value=float(fit.params[place]), low=low, high=high)
+    return found
 
 
 def answers_alone(table: pd.DataFrame) -> pd.DataFrame:
     """Round 0, once: every condition repeats it."""
     return table[table["round"] == 0].drop_duplicates(["source", "item", "trial", "agent"])
+
+
+def distinct_turns(table: pd.DataFrame) -> pd.DataFrame:
+    """Every answer that was given, with round 0 counted once."""
+    return pd.concat([answers_alone(table), table[table["round"] > 0]])
 
 
 def chance(table: pd.DataFrame) -> float:

@@ -11,6 +11,7 @@ import pandas as pd
 from IPython.display import display
 from matplotlib.figure import Figure
 
+from herdlib import measures
 from herdlib.claims import Claim
 from herdlib.figures.plots import STYLE
 from herdlib.figures.tables import Table
@@ -80,11 +81,12 @@ def turns(table: pd.DataFrame, origin: Origin) -> None:
     """Say what ran and what was left out or is uncertain, and save the turns table."""
     left_out = table.attrs.get("left_out", {})
     named = "; ".join(f"{item} ({reason})" for item, reason in left_out.items())
+    given = measures.distinct_turns(table)
     samples = table["samples"].dropna()
     unranked = table.loc[(table["round"] == 0) & (table["unseen"] > 1), "item"].nunique()
     say(
-        f"{origin}. There are {len(table):,} turns on {table['item'].nunique():,} questions, "
-        f"and {table['answer'].isna().sum():,} of them are unreadable.",
+        f"{origin}. There are {len(given):,} answers to {table['item'].nunique():,} questions, "
+        f"and {given['answer'].isna().sum():,} of them are unreadable.",
         f"Left out of every condition as too long: {named}." if left_out else "",
         f"Each probability is a frequency among {samples.max()} sampled replies, so sampling noise "
         "alone causes some flips. The control shows how many, and the intervals include that noise."

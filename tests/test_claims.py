@@ -1,3 +1,4 @@
+import pandas as pd
 import pytest
 
 from herdlib import measures
@@ -56,5 +57,16 @@ def test_the_rule_for_runs(hits, verdict):
     )
 
 
-def test_a_published_gap():
-    assert cho.gap(cho.FLIP_RATES, "2nd", "last") == ("+0.19 (0.48 against 0.29)", 0.19)
+def test_other_settings_cannot_test_a_claim_about_runs():
+    claim = REAL.most_runs("", "", [False] * 99, published="", test="", as_published=False)
+    assert claim.verdict == "not testable here"
+
+
+def test_the_published_size_is_that_of_the_benchmarks_that_ran():
+    def gap(*sources):
+        turns = pd.DataFrame({"source": sources, "item": range(len(sources))})
+        return cho.gap(cho.FLIP_RATES, "2nd", "last", turns)
+
+    assert gap("cho_arc_challenge")[1] == pytest.approx(0.05)
+    assert gap("arc_challenge", "mmlu_pro")[1] == pytest.approx((0.05 + 0.26) / 2)
+    assert gap("starter") == ("+0.19 (0.48 against 0.29) over their own benchmarks", None)

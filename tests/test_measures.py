@@ -73,17 +73,25 @@ def paired(first, second):
     return measures.difference(table, "x", "a", "b")
 
 
-def test_a_difference_is_a_paired_t_test_on_shared_questions():
+def test_a_difference_is_paired_on_the_questions_readable_in_both():
     first, second = [1, 1, 0, 1, 1, 0, 1, 1], [0, 1, 0, 0, 1, 1, 0, 0]
-    ours, theirs = paired([*first, 1], second), stats.ttest_rel(first, second)
-    assert (ours.n, ours.p) == (8, pytest.approx(theirs.pvalue))
-    assert (ours.low, ours.high) == pytest.approx(tuple(theirs.confidence_interval()))
+    ours = paired([*first, None, 1], [*second, 1])
+    assert (ours.value, ours.n, ours.missing) == (3 / 8, 8, 1)
+    assert ours.p == pytest.approx(stats.ttest_rel(first, second).pvalue)
+    # Agresti and Min, by hand: 4 and 1 discordant pairs become 4.5 and 1.5 of 10.
+    half = 1.959964 * (6 - 3**2 / 10) ** 0.5 / 10
+    assert (ours.low, ours.high) == pytest.approx((0.3 - half, 0.3 + half))
 
 
-def test_no_difference_on_few_questions_is_not_certainty():
-    same = paired([0] * 10, [0] * 10)
-    assert (same.value, same.p) == (0, 1)
-    assert same.high == pytest.approx(0.3085, abs=1e-4)
+@pytest.mark.parametrize(("differing", "n"), [(0, 10), (2, 2), (4, 100)])
+def test_a_few_differing_questions_are_not_certainty(differing, n):
+    gap = paired([1] * differing + [0] * (n - differing), [0] * n)
+    assert gap.low < 0 < gap.high <= 1
+
+
+def test_round_0_counts_once():
+    table = turns([None], [1]).assign(source="s")
+    assert len(measures.distinct_turns(pd.concat([table, table.assign(condition="d")]))) == 3
 
 
 def test_slopes_recover_a_known_plane():
@@ -92,4 +100,6 @@ def test_slopes_recover_a_known_plane():
     table["x"] = rng.random(4000) < 0.5 - 0.4 * table["a"] + 0.2 * table["b"]
     fit = measures.slopes(table, "x", ["a", "b"])
     assert (fit["a"].value, fit["b"].value) == pytest.approx((-0.4, 0.2), abs=0.06)
-    assert np.isnan(measures.slopes(table.assign(b=1.0), "x", ["a", "b"])["a"].value)
+    tied = measures.slopes(table.assign(b=1 - table["a"]), "x", ["a", "b"])
+    assert tied["a"].value == pytest.approx(-0.4, abs=0.06)
+    assert np.isnan(tied["b"].value)

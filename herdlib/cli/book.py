@@ -14,7 +14,7 @@ FLAGS = [
     click.option(
         "--model",
         metavar="SPEC",
-        help="hf:REPO_OR_FOLDER, openai:MODEL or ising:conformity=0.1,bias=0.2.",
+        help="hf:REPO_OR_FOLDER, openai:MODEL or ising:conformity=0.3,bias=0.2.",
     ),
     click.option(
         "--questions",

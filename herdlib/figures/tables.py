@@ -28,7 +28,7 @@ class Table:
 
 def solo_report(turns: pd.DataFrame, *, total: bool = True) -> Table:
     """Can the model do the task? Its accuracy alone against chance, and its label mass."""
-    rows, cells = [], {}
+    rows, cells, turns = [], {}, measures.distinct_turns(turns)
     everything = measures.pooled(turns) if total and turns["source"].nunique() > 1 else turns
     for source, table in everything.groupby("source", sort=False):
         alone = measures.answers_alone(table)
@@ -174,6 +174,8 @@ def _as_estimate(row: Any) -> measures.Estimate:
 
 
 def _estimate(estimate: measures.Estimate, star: str = "", *, with_n: bool) -> str:
+    if not estimate.n:
+        return "–"
     count = f"\nn = {estimate.n:,}" if with_n else ""
     return f"{estimate.value:.2f}{star}\n{estimate.low:.2f}–{estimate.high:.2f}{count}"
 

@@ -31,7 +31,7 @@ def open_model(
     if kind not in ("hf", "openai", "ising") or not (name or kind == "ising"):
         raise HerdError(
             f"Cannot read the model {spec!r}. Write hf:REPO_OR_FOLDER, openai:MODEL "
-            "or ising:conformity=0.1,bias=0.2."
+            "or ising:conformity=0.3,bias=0.2."
         )
     settings = checked_fields(ModelOptions, options, "model option")
     given = settings.model_fields_set | ({"base_url"} if base_url else set())

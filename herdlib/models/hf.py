@@ -12,6 +12,7 @@ from herdlib.errors import HerdError, missing_extra
 from herdlib.models.backend import Results, TooLong
 from herdlib.models.budget import Budget
 from herdlib.models.options import ModelOptions
+from herdlib.progress import notice
 from herdlib.prompts import Request, render
 from herdlib.sampling import Decoding, Draw, Reading
 
@@ -50,6 +51,9 @@ class LocalModel:
             raise missing_extra("hf", f"Running hf:{self.name} on a prompt that is not stored")
         from herdlib.models.network import Network
 
+        notice(
+            f"Loading {self.name}" + ("" if self.folder else " (the first time, it is downloaded)")
+        )
         if self.folder:
             return Network(str(self.folder), None, self.options)
         return Network(self.name, self.identity["revision"], self.options)

@@ -34,15 +34,7 @@ class Network:
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
         try:
-            config = _load(transformers.AutoConfig, name, revision)
-            self.causal = not config.is_encoder_decoder
-            kind = (
-                transformers.AutoModelForCausalLM
-                if self.causal
-                else transformers.AutoModelForSeq2SeqLM
-            )
-            self.tokenizer = _load(transformers.AutoTokenizer, name, revision)
-            self.model = _load(kind, name, revision, dtype=getattr(torch, options.dtype))
+            self.tokenizer, self.model = _load(name, revision, getattr(torch, options.dtype))
             self.model.to(options.device or _best_device()).eval()
         except Exception as error:  # loading can fail in any of a dozen libraries
             cause = (str(error).strip() or type(error).__name__).splitlines()[0]
@@ -50,6 +42,8 @@ class Network:
                 f"Cannot load hf:{name}: {cause} Check the device and that the files are whole; it "
                 "must be a causal or encoder-decoder language model that transformers supports."
             ) from error
+        config = self.model.config
+        self.causal = not config.is_encoder_decoder
         self.config = config.get_text_config() if self.causal else config
         self.is_t5 = config.model_type == "t5"
         declared = getattr(self.config, "max_position_embeddings", None)
@@ -225,12 +219,24 @@ def _shared_length(first: Sequence[int], second: Sequence[int]) -> int:
     return next(differences, min(len(first), len(second)))
 
 
-def _load(kind: Any, name: str, revision: str | None, **settings: Any) -> Any:
-    """Load from the cache if it has everything, and only otherwise from the network."""
+def _load(name: str, revision: str | None, dtype: torch.dtype) -> tuple[Any, Any]:
+    """The tokenizer and the model. With no network, asking the hub first would cost minutes.
+
+    The weights are fetched last, so a cache that has them has the tokenizer too.
+    """
+
+    def load(**where: Any) -> tuple[Any, Any]:
+        config = transformers.AutoConfig.from_pretrained(name, **where)
+        tokenizer = transformers.AutoTokenizer.from_pretrained(name, **where)
+        kind: Any = transformers.AutoModelForCausalLM
+        if config.is_encoder_decoder:
+            kind = transformers.AutoModelForSeq2SeqLM
+        return tokenizer, kind.from_pretrained(name, dtype=dtype, **where)
+
     try:
-        return kind.from_pretrained(name, revision=revision, local_files_only=True, **settings)
-    except (OSError, ValueError, TypeError):
-        return kind.from_pretrained(name, revision=revision, **settings)
+        return load(revision=revision, local_files_only=True)
+    except Exception:  # a partial cache fails in many ways
+        return load(revision=revision)
 
 
 def _best_device() -> str:

@@ -23,11 +23,11 @@ class SyntheticAgent:
     """
 
     conformity: float = 0.1
-    bias: float = 0.2
+    bias: float = 0.0
 
     @classmethod
     def parse(cls, settings: str) -> "SyntheticAgent":
-        """Read "conformity=0.1,bias=0.2"."""
+        """Read "conformity=0.3,bias=0.2"."""
         values: dict[str, float] = {}
         for setting in filter(str.strip, settings.split(",")):
             name, _, text = (part.strip() for part in setting.partition("="))
@@ -41,7 +41,7 @@ class SyntheticAgent:
             ):
                 raise HerdError(
                     f"Cannot read {setting!r} in ising:{settings}. Give conformity and bias once "
-                    "each, as numbers up to a million in size: ising:conformity=0.1,bias=0.2"
+                    "each, as numbers up to a million in size: ising:conformity=0.3,bias=0.2"
                 )
             values[name] = value
         return cls(**values)

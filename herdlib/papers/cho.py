@@ -72,9 +72,23 @@ def title_of(source: str) -> str:
     return "All" if source == ALL else TITLES.get(benchmark_of(source), source)
 
 
-def gap(table: pd.DataFrame, first: str, second: str, source: str = ALL) -> tuple[str, float]:
-    """Two cells of FLIP_RATES or ACCURACIES in words, and the first minus the second."""
-    values = table[table["source"] == source].set_index("condition")["value"]
-    size = round(float(values[first] - values[second]), 2)
-    where = "" if source == ALL else f" on {TITLES[source]}"
-    return f"{size:+.2f} ({values[first]:.2f} against {values[second]:.2f}{where})", size
+def gap(
+    table: pd.DataFrame, first: str, second: str, turns: pd.DataFrame
+) -> tuple[str, float | None]:
+    """The published `first` minus `second` in FLIP_RATES or ACCURACIES: in words, and as a size.
+
+    Benchmarks are weighted as in `turns`. On other questions there is no size to expect.
+    """
+    values = table.pivot(index="source", columns="condition", values="value")[
+        [first, second]
+    ].dropna()
+    weights = turns.drop_duplicates("item")["source"].map(benchmark_of).value_counts(normalize=True)
+    comparable = len(weights) > 0 and set(weights.index) <= set(values.index)
+    if not comparable:
+        weights = pd.Series({ALL: 1.0})
+    high, low = (float(values[name].reindex(weights.index) @ weights) for name in (first, second))
+    where = "on our mix of benchmarks" if comparable else "over their own benchmarks"
+    return (
+        f"{high - low:+.2f} ({high:.2f} against {low:.2f}) {where}",
+        high - low if comparable else None,
+    )

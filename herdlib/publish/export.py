@@ -87,14 +87,12 @@ def save_what_ran(variables: Mapping[str, Any], parameters: Sequence[str]) -> No
     path = destination("ran.json")
     assert path is not None
     models = {id(value): value for value in variables.values() if isinstance(value, Model)}
-    tables = [value for value in variables.values() if isinstance(value, pd.DataFrame)]
+    turns = variables.get("turns")
     write_json(
         path,
         {
             "parameters": {name: variables[name] for name in parameters},
             "models": [model.describe() for model in models.values()],
-            "left_out": {
-                k: v for table in tables for k, v in table.attrs.get("left_out", {}).items()
-            },
+            "left_out": {} if turns is None else turns.attrs.get("left_out", {}),
         },
     )

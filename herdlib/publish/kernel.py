@@ -63,7 +63,7 @@ def execute(chapter: Chapter, values: Mapping[str, Any], folder: Path) -> None:
                 kernel_manager_class=OwnPython,
                 store_widget_state=False,
                 # Leaves the kernel's real standard error attached to the terminal, for progress.
-                extra_arguments=["--IPKernelApp.capture_fd_output=False", "--log-level=ERROR"],
+                extra_arguments=["--IPKernelApp.capture_fd_output=False", "--log-level=CRITICAL"],
             )
     except papermill.PapermillExecutionError as error:
         raise HerdError(_explain(chapter, error)) from None

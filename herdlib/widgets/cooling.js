@@ -95,7 +95,7 @@ function describeThreshold(settings) {
   const threshold = criticalTemperature(settings);
   const factor = group === "lattice" ? "2.27 for a large lattice" : `${agents - 1} peers`;
   const phase =
-    temperature < threshold ? "The group is colder than that, so talk alone can lock it in." : "The group is no colder than that, so talk alone cannot lock it in.";
+    temperature < threshold ? "The group is colder: here talk alone locks a large group in." : "The group is no colder: here talk alone leaves a large group mixed.";
   return [
     `Threshold: conformity ${conformity.toFixed(3)} × ${factor} = temperature ${threshold.toFixed(2)}. `,
     h("strong", {}, phase),

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import sqlite3
 import subprocess
@@ -15,7 +16,7 @@ import pytest
 from herdlib.questions import choose_questions
 from tests.helpers import COMMAND, ROOT, herdlib
 from tests.server.llama import llama_server, why_unavailable
-from tests.server.mock import MockServer, error
+from tests.server.mock import MockServer, answer, completion, error, prompt_of
 
 SECRET = "sk-test-0123456789abcdef"
 
@@ -135,3 +136,23 @@ def test_a_run_past_the_cap_spends_nothing_and_a_bad_key_is_one_line(workbook, t
         assert (refused.returncode, len(server.calls)) == (1, 1)
         assert "key" in refused.stderr.splitlines()[-1]
         assert "Traceback" not in refused.stderr
+
+
+def test_two_options_and_unreadable_answers_give_honest_claims_and_no_nan(tmp_path):
+    rows = "".join(f"Is {i} a nice number?,Yes,No\n" for i in range(20))
+    (tmp_path / "all.csv").write_text(f"question,A,B\n{rows}", "utf-8")
+
+    def sometimes_unreadable(body):
+        unreadable = re.search(r"Is 1\d ", prompt_of(body)) and "thinks" in prompt_of(body)
+        return completion("Well", {"Well": 1.0}) if unreadable else answer(body)
+
+    with MockServer(sometimes_unreadable) as server:
+        flags = run_flags(tmp_path / "all.csv", server.url, tmp_path / "out")
+        result = herdlib(*flags, "--model-option", "min_label_mass=0")
+    assert result.returncode == 0, result.stderr
+    folder = tmp_path / "out" / "results" / "confidence"
+    claims = {claim["id"]: claim for claim in json.loads((folder / "claims.json").read_bytes())}
+    assert claims["cho-second-beats-last"]["verdict"] == "not testable here"
+    assert "n = 10, 10 more unreadable" in claims["cho-hierarchy"]["ours"]
+    assert pd.read_csv(folder / "tables" / "table_2.csv")["n"].max() == 20
+    assert not any(re.search(r"\bnan\b", p.read_text("utf-8")) for p in folder.glob("tables/*.tex"))

@@ -45,6 +45,11 @@ def test_every_notebook_is_stripped_and_its_defaults_are_valid_and_explained(cha
     assert not any(cell.get("outputs") for cell in chapter.read().cells)
 
 
+def test_a_name_that_is_not_text_is_unknown_too():
+    with pytest.raises(HerdError, match="no parameter '1'"):
+        BOOK.chapters["cooling"].checked({1: 2})
+
+
 def test_naming_a_model_means_a_quick_live_run():
     chapters = [BOOK.chapters["confidence"], BOOK.chapters["cooling"]]
     assert settings_for(chapters, {}, {"model": "ising:"}, {}) == {
