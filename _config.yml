@@ -14,6 +14,7 @@ sphinx:
   config:
     include_patterns: ["book/**", "notebooks/*.ipynb"]
     nitpicky: true
+    html_show_search_summary: false  # it fetches each page, which file:// forbids
     html_context: {default_mode: auto}
     nb_code_prompt_show: Show the code
     nb_code_prompt_hide: Hide the code

@@ -90,19 +90,25 @@ def turns_of(turns: pd.DataFrame, item: str) -> Table:
     return Table(cells.set_index("condition"), rows)
 
 
+def grid(rates: pd.DataFrame) -> Table:
+    """Rates with their intervals. The first two columns give each one's row and column."""
+    down, across = rates.columns[:2]
+    texts = [_estimate(_as_estimate(row), with_n=True) for _, row in rates.iterrows()]
+    cells = rates.assign(text=texts).pivot(index=down, columns=across, values="text")
+    return Table(
+        cells.reindex(index=rates[down].unique(), columns=rates[across].unique()).fillna(""), rates
+    )
+
+
 def binned(cells: pd.DataFrame, bins: int = 10) -> Table:
-    """A heatmap's cells with their intervals. The first two columns are x and y bin numbers."""
+    """A heatmap's cells as a table. The first two columns are x and y bin numbers."""
     x, y = cells.columns[:2]
-    texts = [_estimate(_as_estimate(row), with_n=True) for _, row in cells.iterrows()]
-    grid = cells.assign(text=texts).pivot(index=y, columns=x, values="text").iloc[::-1].fillna("")
 
     def span(number: Any) -> str:
-        return f"{number / bins:g}–{(number + 1) / bins:g}"
+        return f"{number / bins:.1f}–{(number + 1) / bins:.1f}"
 
-    return Table(
-        grid.rename(index=span, columns=span),
-        cells.assign(**{a: cells[a].map(span) for a in (x, y)}),
-    )
+    table = grid(cells.assign(**{axis: cells[axis].map(span) for axis in (x, y)}))
+    return Table(table.cells.T.sort_index(ascending=False).sort_index(axis=1), table.data)
 
 
 def read_aloud(rates: pd.DataFrame) -> str:
