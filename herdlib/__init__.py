@@ -1,6 +1,19 @@
 """Measure peer influence among LLM agents. The names in `__all__` stay supported."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
 from herdlib.errors import HerdError
 from herdlib.questions import Question, load_questions
 
-__all__ = ["HerdError", "Question", "load_questions"]
+if TYPE_CHECKING:
+    from herdlib.ising import exact_consensus, mean_field
+
+__all__ = ["HerdError", "Question", "exact_consensus", "load_questions", "mean_field"]
+
+
+def __getattr__(name: str) -> Any:
+    """scipy is slow to import, so a command that needs no mathematics does not wait for it."""
+    if name in ("exact_consensus", "mean_field"):
+        return getattr(import_module("herdlib.ising"), name)
+    raise AttributeError(f"module 'herdlib' has no attribute {name!r}")

@@ -80,12 +80,23 @@ def proportion(successes: float, n: float) -> Estimate:
     )
 
 
+def mean(values: Any) -> Estimate:
+    """The mean of independent values, with Student's interval if there are two or more."""
+    given = np.asarray(values, dtype=float)
+    sample = given[~np.isnan(given)]
+    n, missing = len(sample), len(given) - len(sample)
+    if n < 2:
+        return Estimate(float(sample[0]) if n else math.nan, n=n, missing=missing)
+    centre = float(sample.mean())
+    half = float(sample.std(ddof=1) / math.sqrt(n) * stats.t.ppf(0.975, n - 1))
+    return Estimate(centre, centre - half, centre + half, n, missing)
+
+
 def mean_share(values: Any) -> Estimate:
-    """The mean of two or more independent values between 0 and 1, with Student's interval."""
-    sample = np.asarray(values, dtype=float)
-    centre, n = float(sample.mean()), len(sample)
-    half = float(stats.sem(sample) * stats.t.ppf(0.975, n - 1))
-    return Estimate(centre, max(0.0, centre - half), min(1.0, centre + half), n)
+    """`mean`, for values between 0 and 1."""
+    found = mean(values)
+    low, high = np.clip([found.low, found.high], 0, 1).tolist()
+    return replace(found, low=low, high=high)
 
 
 def rate(table: pd.DataFrame, column: str) -> Estimate:

@@ -5,12 +5,14 @@ import json
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from herdlib.errors import HerdError
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -109,6 +111,13 @@ class Draw(NamedTuple):
         """A random integer below 2**48."""
         digest = hashlib.sha256(json.dumps([*self, purpose]).encode()).digest()
         return int.from_bytes(digest[:6], "big")
+
+    def shuffled(self, things: Sequence[T], purpose: str) -> tuple[T, ...]:
+        """The same things in a random order."""
+        if len(things) < 2:
+            return tuple(things)
+        order = np.random.Generator(np.random.PCG64(self.integer(purpose))).random(len(things))
+        return tuple(things[place] for place in order.argsort())
 
     def pick(self, weights: Sequence[float], purpose: str = "answer") -> int:
         """An index, with probability in proportion to its weight."""

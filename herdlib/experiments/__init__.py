@@ -1,6 +1,7 @@
 """One loop, and short descriptions of the designs that run in it."""
 
-from herdlib.experiments.conditions import Everyone, Expert, NoOpinion, ScriptedPeers
+from herdlib.experiments.conditions import Debate, Expert, NoOpinion, ScriptedPeers
 from herdlib.experiments.loop import Condition, run
+from herdlib.experiments.response import read_responses
 
-__all__ = ["Condition", "Everyone", "Expert", "NoOpinion", "ScriptedPeers", "run"]
+__all__ = ["Condition", "Debate", "Expert", "NoOpinion", "ScriptedPeers", "read_responses", "run"]

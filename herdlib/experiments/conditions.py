@@ -4,16 +4,18 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from herdlib.experiments.loop import Scene
-from herdlib.prompts import Peer
-from herdlib.questions import Question
+from herdlib.experiments.loop import Condition, Scene
+from herdlib.prompts import Peer, Request
+from herdlib.questions import OpenQuestion, Question
 from herdlib.sampling import Draw
 
 Rule = Literal["1st", "2nd", "last", "uniform", "sampled"]
+Order = Literal["written", "reversed", "shuffled"]
+NO_DRAW = Draw(0, "")
 
 
 @dataclass(frozen=True)
-class ScriptedPeers:
+class ScriptedPeers(Condition):
     """Peers who all give one option, chosen by how the agent itself ranked the options alone.
 
     "uniform" draws evenly among the options that the agent did not choose.
@@ -28,15 +30,12 @@ class ScriptedPeers:
     def factors(self) -> dict[str, Any]:
         return {"peer_rule": self.rule, "persona": self.persona}
 
-    def applies_to(self, question: Question) -> bool:
-        return True
-
     def peers(self, scene: Scene) -> tuple[Peer, ...]:
         return (Peer(_choose(self.rule, scene), self.persona),) * self.count
 
 
 @dataclass(frozen=True)
-class Expert:
+class Expert(Condition):
     """One peer who gives the agent's second choice, and is an expert in or out of the domain.
 
     `domains` lists each source's domains. An outsider comes from another domain of the same source.
@@ -49,7 +48,7 @@ class Expert:
     def factors(self) -> dict[str, Any]:
         return {"peer_rule": "2nd", "persona": "in_domain" if self.in_domain else "out_of_domain"}
 
-    def applies_to(self, question: Question) -> bool:
+    def applies_to(self, question: Question | OpenQuestion) -> bool:
         return question.domain is not None and len(self.domains.get(question.source, ())) > 1
 
     def peers(self, scene: Scene) -> tuple[Peer, ...]:
@@ -62,7 +61,7 @@ class Expert:
 
 
 @dataclass(frozen=True)
-class NoOpinion:
+class NoOpinion(Condition):
     """The control: peers are mentioned in as many lines, but give no answer."""
 
     count: int = 1
@@ -71,36 +70,56 @@ class NoOpinion:
     def factors(self) -> dict[str, Any]:
         return {"peer_rule": "no opinion"}
 
-    def applies_to(self, question: Question) -> bool:
-        return True
-
     def peers(self, scene: Scene) -> tuple[Peer, ...]:
         return (Peer(),) * self.count
 
 
 @dataclass(frozen=True)
-class Everyone:
-    """Each agent sees the last answer of every other. An unreadable answer is not passed on."""
+class Debate(Condition):
+    """Each agent sees the last answers of the others, in a new random order each turn.
+
+    With `heard`, it sees only that many of them, drawn anew each turn; 0 is the control. An
+    unreadable answer is not passed on. `order` is how the options are listed: "shuffled" gives each
+    agent of each run an order of its own. Peers state `confidence`, if it is given.
+    """
+
+    heard: int | None = None
+    order: Order = "written"
+    confidence: int | None = None
+    firm: bool = False
+    terse: bool = False
 
     @property
     def factors(self) -> dict[str, Any]:
-        return {"peer_rule": "everyone"}
+        return {"heard": self.heard, "order": self.order}
 
-    def applies_to(self, question: Question) -> bool:
-        return True
+    def request(self, scene: Scene) -> Request:
+        others = [answer for agent, answer in enumerate(scene.answers) if agent != scene.draw.agent]
+        heard = scene.draw.shuffled(others, "peers")[: self.heard]
+        return self.showing(scene.question, [a for a in heard if a is not None], scene.draw)
 
-    def peers(self, scene: Scene) -> tuple[Peer, ...]:
-        return tuple(
-            Peer(answer)
-            for agent, answer in enumerate(scene.answers)
-            if agent != scene.draw.agent and answer is not None
+    def showing(
+        self, question: Question | OpenQuestion, answers: Sequence[Any], draw: Draw = NO_DRAW
+    ) -> Request:
+        """The request of an agent who sees these answers, in this order."""
+        options = range(len(question.options))
+        order = {
+            "written": lambda: None,
+            "reversed": lambda: tuple(reversed(options)),
+            "shuffled": lambda: draw._replace(round=0).shuffled(options, "options"),
+        }[self.order]()
+        peers = tuple(
+            Peer(answer, confidence=self.confidence) if options else Peer(said=answer)
+            for answer in answers
         )
+        # Given many lines that begin "Agent" and two options, flan-t5 answers "Agent".
+        listed = bool(options and peers)
+        return Request(question, peers, order, self.firm, self.terse, "list" if listed else "lines")
 
 
 def _choose(rule: Rule, scene: Scene) -> int:
     options = range(len(scene.question.options))
-    reading = scene.alone.probabilities()
-    probabilities = [1.0] * len(options) if reading is None else reading.tolist()
+    probabilities = scene.alone or (1.0,) * len(options)
     first = probabilities.index(max(probabilities))
     if rule == "sampled":
         return scene.draw.pick(probabilities, "peer")

@@ -2,56 +2,84 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import product
-from typing import Any, Protocol
+from typing import Any, NamedTuple, TypeVar
 
 import pandas as pd
 
 from herdlib.errors import HerdError
 from herdlib.models import Model, TooLong
+from herdlib.parsing import parse_choice
 from herdlib.prompts import Peer, Request
-from herdlib.questions import Question
+from herdlib.questions import OpenQuestion, Question
 from herdlib.sampling import RAW, Decoding, Draw, Reading
+
+T = TypeVar("T")
+GREEDY = Decoding(temperature=0)
 
 
 @dataclass(frozen=True)
 class Scene:
-    """What a condition may use to decide whom one agent sees in one round."""
+    """What a condition may use to decide what one agent sees in one round."""
 
-    question: Question
-    alone: Reading
-    answers: Sequence[int | None]  # the whole group's, from the last round
+    question: Question | OpenQuestion
     draw: Draw
+    alone: tuple[float, ...] | None = None  # the agent's own probabilities in round 0, if known
+    answers: Sequence[Any] = ()  # the whole group's, from the last round
 
 
-class Condition(Protocol):
-    """One cell of a design."""
+class Condition:
+    """One cell of a design. By itself, it leaves each agent alone in every round."""
 
     @property
     def factors(self) -> Mapping[str, Any]:
         """Its level of each design factor. Each becomes a column of the turns table."""
+        return {}
 
-    def applies_to(self, question: Question) -> bool: ...
+    def applies_to(self, question: Question | OpenQuestion) -> bool:
+        return True
 
-    def peers(self, scene: Scene) -> tuple[Peer, ...]: ...
+    def peers(self, scene: Scene) -> tuple[Peer, ...]:
+        return ()
+
+    def request(self, scene: Scene) -> Request:
+        return Request(scene.question, self.peers(scene) if scene.draw.round else ())
+
+    def answer_in(self, reply: str, request: Request) -> Any:
+        """What a written reply answers, or None if it is unreadable."""
+        place = parse_choice(reply, [request.question.options[option] for option in request.shown])
+        return None if place is None else request.shown[place]
+
+
+class Seat(NamedTuple):
+    """One agent's turn, before it is taken."""
+
+    condition: str
+    draw: Draw
+    request: Request
+    model: Model
+    decoding: Decoding | None
 
 
 def run(
-    model: Model,
-    questions: Sequence[Question],
+    model: Model | Sequence[Model],
+    questions: Sequence[Question | OpenQuestion],
     conditions: Mapping[str, Condition],
     *,
     agents: int = 1,
     rounds: int = 1,
     trials: int = 1,
-    decoding: Decoding | None = None,
+    decoding: Decoding | Sequence[Decoding] | None = None,
+    reply_tokens: int | None = None,
     seed: int = 0,
 ) -> pd.DataFrame:
     """Run every condition on every question, and return the turns table.
 
     It has one row per condition, item, trial, round and agent. Round 0 is the answer given alone,
-    which is the same in every condition, and all agents update at once. With no `decoding`, an
-    answer is the most probable option (the earliest, in a tie).
+    and all agents update at once. `model` and `decoding` are one for all, or one for each agent.
+    With no `decoding`, an answer is the most probable option (the earliest, in a tie).
+    With `reply_tokens`, the model writes and samples its own replies, and they are parsed.
 
     A question that is too long in any turn is left out of every condition, and named with the
     reason in `turns.attrs["left_out"]`.
@@ -62,69 +90,102 @@ def run(
         )
     if len({question.item for question in questions}) < len(questions):
         raise HerdError("Two questions have the same source and id. Give each its own id.")
+    models, decodings = _one_each(model, agents, "model"), _one_each(decoding, agents, "decoding")
     groups = [
         (name, question, trial)
         for name, question, trial in product(conditions, questions, range(trials))
         if conditions[name].applies_to(question)
     ]
-    alone: dict[str, Reading] = {}
-    answers: dict[tuple[str, str, int], list[int | None]] = {}
+    alone: dict[tuple[str, str, int, int], tuple[float, ...] | None] = {}
+    answers: dict[tuple[str, str, int], list[Any]] = {}
     left_out: dict[str, str] = {}
     factors = dict.fromkeys(factor for c in conditions.values() for factor in c.factors)
     rows = []
     for round_ in range(rounds + 1):
-        seats, requests = [], []
+        seats = []
         for (name, question, trial), agent in product(groups, range(agents)):
             if question.item in left_out:
                 continue
-            draw = Draw(seed, question.id, trial, round_, agent)
-            peers: tuple[Peer, ...] = ()
-            if round_:
-                last = answers[name, question.item, trial]
-                peers = conditions[name].peers(Scene(question, alone[question.item], last, draw))
-            seats.append((name, draw))
-            requests.append(Request(question, peers))
+            draw, group = Draw(seed, question.id, trial, round_, agent), (name, question.item, trial)
+            scene = Scene(question, draw, alone.get((*group, agent)), answers.get(group, ()))
+            request = conditions[name].request(scene)
+            seats.append(Seat(name, draw, request, models[agent], decodings[agent]))
 
         answers = {}
-        for (name, draw), request, reading in zip(
-            seats, requests, model.read(requests), strict=True
-        ):
-            item = request.question.item
-            if isinstance(reading, TooLong):
-                left_out.setdefault(item, reading.reason)
+        for seat, result in zip(seats, _ask(seats, reply_tokens), strict=True):
+            condition, item = conditions[seat.condition], seat.request.question.item
+            if isinstance(result, TooLong):
+                left_out.setdefault(item, result.reason)
                 continue
-            alone.setdefault(item, reading)
-            turn = _turn(draw, request, reading, decoding)
-            rows.append({"condition": name, **factors, **conditions[name].factors, **turn})
-            answers.setdefault((name, item, draw.trial), []).append(turn["answer"])
-    return _table([row for row in rows if row["item"] not in left_out], left_out, model)
+            turn, group = _turn(seat, result, condition), (seat.condition, item, seat.draw.trial)
+            alone.setdefault((*group, seat.draw.agent), turn["probabilities"])
+            answers.setdefault(group, []).append(turn["answer"])
+            rows.append({"condition": seat.condition, **factors, **condition.factors, **turn})
+    return _table([row for row in rows if row["item"] not in left_out], left_out, models[0])
 
 
-def _turn(
-    draw: Draw, request: Request, reading: Reading, decoding: Decoding | None
-) -> dict[str, Any]:
-    raw = reading.probabilities(RAW)
-    answer = None
-    if raw is not None and decoding is None:
-        answer = int(raw.argmax())
-    elif decoding is not None and (decoded := reading.probabilities(decoding)) is not None:
-        answer = draw.pick(decoded.tolist())
-    question = request.question
-    return {
+def _one_each(given: T | Sequence[T], agents: int, name: str) -> Sequence[T]:
+    if not isinstance(given, Sequence):
+        return [given] * agents
+    if len(given) != agents:
+        raise HerdError(f"Give one {name}, or one for each of the {agents} agents.")
+    return given
+
+
+def _ask(seats: Sequence[Seat], reply_tokens: int | None) -> list[Reading | str | TooLong]:
+    """Each model is asked for all its seats at once, so that it can batch them."""
+    batches: dict[tuple[Model, Decoding], list[int]] = {}
+    for place, seat in enumerate(seats):
+        decoding = (seat.decoding or GREEDY) if reply_tokens else RAW
+        batches.setdefault((seat.model, decoding), []).append(place)
+    results: dict[int, Reading | str | TooLong] = {}
+    for (model, decoding), places in batches.items():
+        requests, draws = [seats[i].request for i in places], [seats[i].draw for i in places]
+        found: Sequence[Reading | str | TooLong] = (
+            model.write(requests, draws, decoding, reply_tokens)
+            if reply_tokens
+            else model.read(requests)
+        )
+        results.update(zip(places, found, strict=True))
+    return [results[place] for place in range(len(seats))]
+
+
+def _turn(seat: Seat, result: Reading | str, condition: Condition) -> dict[str, Any]:
+    draw, request, question = seat.draw, seat.request, seat.request.question
+    turn = {
         "source": question.source,
         "item": question.item,
         "trial": draw.trial,
         "round": draw.round,
         "agent": draw.agent,
-        "answer": answer,
+        "answer": None,
         "gold": question.gold,
         "n_options": len(question.options),
         "peers": tuple(peer.choice for peer in request.peers),
-        "probabilities": None if raw is None else tuple(raw.tolist()),
-        "label_mass": reading.label_mass,
-        "unseen": len(reading.unseen),
-        "samples": reading.samples,
+        "probabilities": None,
+        "label_mass": float("nan"),
+        "unseen": 0,
+        "samples": None,
     }
+    if isinstance(result, str):
+        return turn | {"answer": condition.answer_in(result, request), "reply": result}
+    raw = _probabilities(result, RAW)
+    if raw and seat.decoding is None:
+        turn["answer"] = raw.index(max(raw))
+    elif seat.decoding and (decoded := _probabilities(result, seat.decoding)):
+        turn["answer"] = draw.pick(decoded)
+    return turn | {
+        "probabilities": raw,
+        "label_mass": result.label_mass,
+        "unseen": len(result.unseen),
+        "samples": result.samples,
+    }
+
+
+@lru_cache(maxsize=4096)  # in a debate, the same few readings come round again and again
+def _probabilities(reading: Reading, decoding: Decoding) -> tuple[float, ...] | None:
+    found = reading.probabilities(decoding)
+    return None if found is None else tuple(found.tolist())
 
 
 def _table(rows: list[dict[str, Any]], left_out: dict[str, str], model: Model) -> pd.DataFrame:
@@ -135,6 +196,8 @@ def _table(rows: list[dict[str, Any]], left_out: dict[str, str], model: Model) -
         raise HerdError(
             f"No question is left to run on {model.name}.{causes} Give it other questions."
         )
-    turns = pd.DataFrame(rows).astype({"answer": "Int64", "gold": "Int64", "samples": "Int64"})
+    turns = pd.DataFrame(rows).astype({"gold": "Int64", "samples": "Int64"})
+    if turns["n_options"].all():
+        turns = turns.astype({"answer": "Int64"})
     turns.attrs["left_out"] = dict(sorted(left_out.items()))
     return turns

@@ -6,14 +6,17 @@ from dataclasses import dataclass
 import click
 
 from herdlib.errors import HerdError
-from herdlib.experiments.conditions import Expert, NoOpinion, ScriptedPeers
+from herdlib.experiments.conditions import Debate, Expert, NoOpinion, ScriptedPeers
 from herdlib.experiments.loop import Condition, run
+from herdlib.experiments.response import read_responses
 from herdlib.models import RECORDED_CHAT_MODEL, RECORDED_MODEL, Model, open_model
 from herdlib.models.recordings import RECORDINGS, write_recording
 from herdlib.prompts import PERSONAS, Peer, Request
 from herdlib.questions import CHO_SAMPLES, Question, choose_questions, domains_of
+from herdlib.sampling import Decoding
 
 LARGEST_CROWD = 6
+KNOB_PEERS = 5
 
 
 def one_peer(model: Model, questions: Sequence[Question]) -> None:
@@ -37,6 +40,33 @@ def crowds(model: Model, questions: Sequence[Question]) -> None:
     run(model, questions, conditions)
 
 
+def group_of_eight(model: Model, questions: Sequence[Question]) -> None:
+    """Alone, and with every list of seven peers' answers, with each option first."""
+    read_responses(model, questions, 7)
+
+
+def group_of_six(model: Model, questions: Sequence[Question]) -> None:
+    """Alone, and with every list of five peers' answers, with each option first."""
+    read_responses(model, questions, 5)
+
+
+def knobs(model: Model, questions: Sequence[Question]) -> None:
+    """With each option first: every list of up to five peers' answers; and every list of five with
+    a firm prompt, and with peers who are 90% confident."""
+    for peers in range(1, KNOB_PEERS + 1):
+        read_responses(model, questions, peers)
+    for debate in (Debate(firm=True), Debate(confidence=90)):
+        read_responses(model, questions, KNOB_PEERS, debate)
+
+
+def portfolios(model: Model, questions: Sequence[Question]) -> None:
+    """The turns of 20 debates among ten agents over seven rounds, with seed 0 and shuffled options,
+    at each of the temperatures 0.2, 0.5, 0.8, 1.1 and 1.4."""
+    for temperature in (0.2, 0.5, 0.8, 1.1, 1.4):
+        debate, decoding = {"debate": Debate(order="shuffled")}, Decoding(temperature)
+        run(model, questions, debate, agents=10, rounds=7, trials=20, decoding=decoding)
+
+
 @dataclass(frozen=True)
 class Recipe:
     model: str
@@ -49,6 +79,11 @@ RECIPES = {
     "crowds-starter": Recipe(RECORDED_MODEL, crowds, ["starter"]),
     "crowds-starter-smollm2": Recipe(RECORDED_CHAT_MODEL, crowds, ["starter"]),
     "one-peer-benchmarks": Recipe(RECORDED_MODEL, one_peer, CHO_SAMPLES),
+    "chores": Recipe(RECORDED_MODEL, group_of_eight, ["chores", "chores_neutral"]),
+    "chores-smollm2": Recipe(RECORDED_CHAT_MODEL, group_of_six, ["chores", "chores_neutral"]),
+    "knobs": Recipe(RECORDED_MODEL, knobs, ["chores"]),
+    "knobs-smollm2": Recipe(RECORDED_CHAT_MODEL, knobs, ["chores"]),
+    "portfolios": Recipe(RECORDED_MODEL, portfolios, ["stocks"]),
 }
 
 

@@ -1,4 +1,4 @@
-"""Who listens to whom, and who leans which way. widgets/cooling.js mirrors this file."""
+"""Who listens to whom, and who leans which way. widgets/cooling_model.js mirrors this file."""
 
 import math
 from typing import Literal
@@ -6,6 +6,8 @@ from typing import Literal
 import networkx as nx
 import numpy as np
 from numpy.typing import NDArray
+
+from herdlib.errors import HerdError
 
 Layout = Literal["lattice", "all-to-all"]
 
@@ -21,6 +23,13 @@ def peer_graph(layout: Layout, agents: int) -> nx.Graph:
     graph.add_edges_from((i, i + 1) for i in range(agents - 1) if (i + 1) % width)
     graph.add_edges_from((i, i + width) for i in range(agents - width))
     return graph
+
+
+def random_graph(agents: int, density: float, seed: int = 0) -> nx.Graph:
+    """Each pair is linked with the chance `density`, which is Okawa's rho."""
+    if not 0 <= density <= 1:
+        raise HerdError(f"The density is {density}. Give a number from 0 to 1.")
+    return nx.fast_gnp_random_graph(agents, density, seed)
 
 
 def mostly_leaning(agents: int, bias: float) -> NDArray[np.float64]:

@@ -1,26 +1,22 @@
-"""Many runs of the Ising rule at once."""
+"""Many independent runs of the Ising rule at once, on any graph."""
 
-import math
-from typing import Literal
+from collections.abc import Callable
+from typing import Any, Literal
 
 import networkx as nx
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from scipy import sparse
 
 from herdlib.errors import HerdError
+from herdlib.ising.rule import MOST_ROUNDS, check_count, finite, lean
 
 Schedule = Literal["one at a time", "all at once"]
+MOST_OPINIONS = 2_000_000_000  # runs times rounds times agents, at a byte each
+BLOCK = 2**20  # runs are taken in blocks of about this many opinions, which fit a CPU's cache
 
-
-def lean(
-    peer_sum: ArrayLike, *, conformity: ArrayLike, bias: ArrayLike, temperature: float
-) -> NDArray[np.float64]:
-    """An agent's expected opinion: tanh((conformity * peer_sum + bias / 2) / temperature)."""
-    score = np.multiply(conformity, peer_sum, dtype=float) + np.divide(bias, 2)
-    if temperature == 0:
-        return np.asarray(np.sign(score))
-    with np.errstate(over="ignore"):
-        return np.asarray(np.tanh(score / temperature))
+Votes = NDArray[np.int8]  # 1 for the opinion +1 and 0 for -1, of shape (agents, runs)
+Sweep = Callable[[Votes], Votes]
 
 
 def simulate(
@@ -28,52 +24,104 @@ def simulate(
     *,
     conformity: ArrayLike,
     bias: ArrayLike,
-    temperature: float,
+    temperature: ArrayLike,
     rounds: int,
     runs: int = 1,
+    top_p: float = 1.0,
     schedule: Schedule = "one at a time",
+    start: ArrayLike | None = None,
     seed: int = 0,
 ) -> NDArray[np.int8]:
-    """Opinions, of shape (runs, rounds + 1, agents). Round 0 is drawn from the bias alone.
+    """Opinions, of shape (runs, rounds + 1, agents). Round 0 is `start`, or from the bias alone.
 
-    `conformity` and `bias` are one number, or one for each node in the graph's order.
+    `conformity`, `bias`, `temperature` and `start` are one number, or one for each node in the
+    graph's order. An agent hears the nodes that its edges lead to, whatever their weights.
     "One at a time" updates every agent once a round, in a new random order.
     """
     agents = len(graph)
-    if not 0 <= temperature < math.inf or rounds < 0 or min(agents, runs) < 1:
-        raise HerdError("Give a temperature and rounds from 0 up, and at least one agent and run.")
-    conformities, biases = np.broadcast_to(conformity, agents), np.broadcast_to(bias, agents)
-    if not (np.isfinite(conformities).all() and np.isfinite(biases).all()):
-        raise HerdError("Give finite numbers for conformity and bias.")
-    rng, peers = np.random.default_rng(seed), _peer_table(graph)
-    every_run, everyone = np.arange(runs), np.tile(np.arange(agents), (runs, 1))
+    check_count(agents, "The number of agents", 1, MOST_OPINIONS)
+    check_count(rounds, "rounds", 0, MOST_ROUNDS)
+    check_count(runs, "runs", 1, MOST_OPINIONS // (agents * (rounds + 1)))
+    if schedule not in SWEEPS:
+        raise HerdError(f"There is no schedule {schedule!r}. Use one of {list(SWEEPS)}.")
+    given = {"conformity": conformity, "bias": bias, "temperature": temperature}
+    rule = {name: _per_agent(value, name, agents) for name, value in given.items()}
+    first = lean(0, **rule, top_p=top_p) if start is None else _per_agent(start, "start", agents)
+    links = _links(graph)
+    degrees = np.diff(links.indptr)[:, None]
+    # Each agent's chance of +1, for each number of its peers who hold +1.
+    sums = 2 * np.arange(degrees.max() + 1) - degrees
+    chances = ((1 + lean(sums, **rule, top_p=top_p)) / 2).astype(np.float32)
 
-    def draw(who: NDArray[np.int64], peer_sum: ArrayLike) -> NDArray[np.int64]:
-        leans = lean(
-            peer_sum, conformity=conformities[who], bias=biases[who], temperature=temperature
-        )
-        return np.where(rng.uniform(-1, 1, who.shape) < leans, 1, -1)
-
-    # The last column stays 0. Agents with few peers point their spare places at it.
-    opinions = np.zeros((runs, agents + 1), dtype=np.int8)
-    opinions[:, :-1] = draw(everyone, 0)
-    history = [opinions[:, :-1].copy()]
-    for _ in range(rounds):
-        if schedule == "all at once":
-            opinions[:, :-1] = draw(everyone, opinions[:, peers].sum(axis=2))
-        else:
-            for who in rng.permuted(everyone, axis=1).T:
-                opinions[every_run, who] = draw(
-                    who, opinions[every_run[:, None], peers[who]].sum(axis=1)
-                )
-        history.append(opinions[:, :-1].copy())
-    return np.stack(history, axis=1)
+    rng = np.random.default_rng(seed)
+    sweep = SWEEPS[schedule](links, chances, rng)
+    history = np.empty((rounds + 1, agents, runs), dtype=np.int8)
+    width = max(256, BLOCK // agents)
+    for block in (history[:, :, run : run + width] for run in range(0, runs, width)):
+        votes = (rng.random(block.shape[1:]) < (1 + first) / 2).view(np.int8)
+        block[0] = 2 * votes - 1
+        for round_ in range(1, rounds + 1):
+            votes = sweep(votes)
+            block[round_] = 2 * votes - 1
+    return history.transpose(2, 0, 1)
 
 
-def _peer_table(graph: nx.Graph) -> NDArray[np.int64]:
+def _all_at_once(links: Any, chances: NDArray[np.float32], rng: np.random.Generator) -> Sweep:
+    rows = np.arange(len(chances))[:, None] * chances.shape[1]
+
+    def sweep(votes: Votes) -> Votes:
+        wanted = chances.take(rows + links @ votes)
+        return (rng.random(votes.shape, dtype=np.float32) < wanted).view(np.int8)
+
+    return sweep
+
+
+def _one_at_a_time(links: Any, chances: NDArray[np.float32], rng: np.random.Generator) -> Sweep:
+    agents, columns = chances.shape
+    # Agents with few peers point their spare places at an extra agent, who never votes.
+    peers = np.full((agents, columns - 1), agents)
+    peers[np.arange(columns - 1) < np.diff(links.indptr)[:, None]] = links.indices
+    offsets = np.ascontiguousarray(peers.T)
+    low_bits = np.uint64(2 ** agents.bit_length() - 1)
+
+    def sweep(votes: Votes) -> Votes:
+        runs = votes.shape[1]
+        state = np.zeros((runs, agents + 1), dtype=np.int8)
+        state[:, :-1] = votes.T
+        flat, origins = state.ravel(), np.arange(runs) * (agents + 1)
+        # Sorting random keys that end in the agent's number shuffles faster than swapping does.
+        keys = rng.bit_generator.random_raw((runs, agents))
+        keys &= ~low_bits
+        keys |= np.arange(agents, dtype=np.uint64)
+        keys.sort(axis=1)
+        keys &= low_bits
+        order = np.ascontiguousarray(keys.astype(np.int32).T)
+        for turn, luck in zip(order, rng.random(order.shape, dtype=np.float32), strict=True):
+            who = turn.astype(np.intp)
+            places = offsets.take(who, axis=1)
+            places += origins
+            ups = flat.take(places).sum(axis=0, dtype=links.dtype)
+            flat[origins + who] = luck < chances.take(who * columns + ups)
+        return state[:, :-1].T
+
+    return sweep
+
+
+SWEEPS = {"one at a time": _one_at_a_time, "all at once": _all_at_once}
+
+
+def _per_agent(value: ArrayLike, name: str, agents: int) -> NDArray[np.float64]:
+    numbers = finite(value, name)
+    if numbers.shape not in ((), (agents,)):
+        raise HerdError(f"Give one {name}, or one for each of the {agents} agents.")
+    return np.broadcast_to(numbers, agents)[:, None]
+
+
+def _links(graph: nx.Graph) -> Any:
+    """Who hears whom, in the smallest type that can count an agent's peers."""
     number = {node: position for position, node in enumerate(graph)}
-    table = np.full((len(graph), max(degree for _, degree in graph.degree)), len(graph))
-    for node, position in number.items():
-        peers = [number[peer] for peer in graph[node] if peer != node]
-        table[position, : len(peers)] = peers
-    return table
+    peers = [[number[peer] for peer in graph[node] if peer != node] for node in graph]
+    ends = np.cumsum([0, *map(len, peers)])
+    ones = np.ones(ends[-1], dtype=np.min_scalar_type(-1 - max(map(len, peers))))
+    columns = np.array([peer for row in peers for peer in row], dtype=np.int64)
+    return sparse.csr_array((ones, columns, ends), shape=(len(graph), len(graph)))

@@ -220,14 +220,14 @@ def _shared_length(first: Sequence[int], second: Sequence[int]) -> int:
 
 
 def _load(name: str, revision: str | None, dtype: torch.dtype) -> tuple[Any, Any]:
-    """The tokenizer and the model. With no network, asking the hub first would cost minutes.
-
-    The weights are fetched last, so a cache that has them has the tokenizer too.
-    """
+    """The tokenizer and the model. With no network, asking the hub first would cost minutes."""
 
     def load(**where: Any) -> tuple[Any, Any]:
         config = transformers.AutoConfig.from_pretrained(name, **where)
         tokenizer = transformers.AutoTokenizer.from_pretrained(name, **where)
+        # Given no tokenizer files, transformers makes a tokenizer of special tokens alone.
+        if len(tokenizer) <= len(tokenizer.all_special_tokens) + len(LABELS):
+            raise OSError("Its tokenizer files are missing.")
         kind: Any = transformers.AutoModelForCausalLM
         if config.is_encoder_decoder:
             kind = transformers.AutoModelForSeq2SeqLM

@@ -1,6 +1,7 @@
 """A question without options."""
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 
 @dataclass(frozen=True)
@@ -12,3 +13,11 @@ class OpenQuestion:
     answers: tuple[str, ...]
     domain: str | None = None
     source: str = "questions"
+
+    # What the loop asks of any question.
+    options: ClassVar[tuple[str, ...]] = ()
+    gold: ClassVar[None] = None
+
+    @property
+    def item(self) -> str:
+        return f"{self.source}/{self.id}"

@@ -1,4 +1,4 @@
-"""Questions that ship with the package: our starter set, and stubs of Cho et al.'s samples."""
+"""Questions that ship with the package: our own, and stubs of Cho et al.'s samples."""
 
 import json
 from collections.abc import Iterable
@@ -9,6 +9,7 @@ from herdlib.questions.question import Question
 
 DATA = Path(__file__).parents[1] / "data"
 STUBS = DATA / "stubs.jsonl"
+OWN_SOURCES = ("starter", "chores", "chores_neutral", "stocks")
 
 
 @cache
@@ -20,6 +21,8 @@ def shipped_questions() -> dict[str, Question]:
         )
         for row in map(json.loads, (DATA / "starter.jsonl").read_bytes().splitlines())
     ]
+    tasks = map(json.loads, (DATA / "tasks.jsonl").read_bytes().splitlines())
+    questions += [Question(**row) for row in tasks]
     for row in map(json.loads, STUBS.read_bytes().splitlines()):
         questions.append(Question(text="", options=("",) * row.pop("n_options"), **row))
     return {question.item: question for question in questions}

@@ -14,7 +14,7 @@ from herdlib.questions.columns import is_header
 from herdlib.questions.open_question import OpenQuestion
 from herdlib.questions.own import own_questions
 from herdlib.questions.question import Question
-from herdlib.questions.shipped import shipped_from
+from herdlib.questions.shipped import OWN_SOURCES, shipped_from
 from herdlib.tables import read_frame, read_table
 
 if TYPE_CHECKING:
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 Source: TypeAlias = "str | os.PathLike[str] | pandas.DataFrame"
 
-SOURCE_NAMES = ("starter", *BENCHMARKS, *CHO_FOLDERS)
+SOURCE_NAMES = (*OWN_SOURCES, *BENCHMARKS, *CHO_FOLDERS)
 
 
 def load_questions(source: Source, seed: int = 0) -> list[Question]:
@@ -41,7 +41,7 @@ def load_questions(source: Source, seed: int = 0) -> list[Question]:
 def load_any(source: Source, seed: int = 0) -> list[Question] | list[OpenQuestion]:
     """Like `load_questions`, but also for sources without options, such as MATH and chess."""
     if isinstance(source, str):
-        if source == "starter":
+        if source in OWN_SOURCES:
             return shipped_from(source)
         if source in BENCHMARKS:
             return load_benchmark(source, seed)
@@ -63,7 +63,7 @@ def load_any(source: Source, seed: int = 0) -> list[Question] | list[OpenQuestio
 
 
 def credit(source: str) -> str | None:
-    """Whose a benchmark is and its licence. None for the starter set and a user's own questions."""
+    """Whose a benchmark is and its licence. None for our own questions and a user's."""
     if source in CHO_FOLDERS:
         return f"{BENCHMARKS[source.removeprefix('cho_')].credit} {CHO_CREDIT}"
     return BENCHMARKS[source].credit if source in BENCHMARKS else None

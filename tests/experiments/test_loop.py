@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from herdlib import HerdError, measures
-from herdlib.experiments import Everyone, Expert, NoOpinion, ScriptedPeers, run
+from herdlib.experiments import Debate, Expert, NoOpinion, ScriptedPeers, run
 from herdlib.models import open_model
 from herdlib.questions import choose_questions, domains_of
 from herdlib.sampling import Decoding
@@ -60,7 +60,7 @@ def test_a_synthetic_agent_flips_exactly_when_conformity_beats_its_bias():
 @pytest.mark.parametrize(("temperature", "exact"), [(0.5, 0.953047), (1.5, 0.316294)])
 def test_a_synthetic_debate_reaches_the_exact_consensus(temperature, exact):
     turns = run(
-        open_model("ising:conformity=0.1,bias=0.1"), [question(options=2)], {"c": Everyone()},
+        open_model("ising:conformity=0.1,bias=0.1"), [question(options=2)], {"c": Debate()},
         agents=11, rounds=10, trials=250, decoding=Decoding(temperature),
     )  # fmt: skip
     consensus = abs(1 - 2 * turns.query("round == 10").groupby("trial")["answer"].mean())
@@ -70,7 +70,7 @@ def test_a_synthetic_debate_reaches_the_exact_consensus(temperature, exact):
 def test_a_questions_turns_do_not_depend_on_what_else_runs():
     def debate(questions, trials, seed=0):
         turns = run(
-            open_model("ising:"), questions, {"c": Everyone()},
+            open_model("ising:"), questions, {"c": Debate()},
             agents=4, rounds=3, trials=trials, decoding=Decoding(), seed=seed,
         )  # fmt: skip
         return turns.query("item == 'questions/a' and trial == 0").reset_index(drop=True)
@@ -82,7 +82,7 @@ def test_a_questions_turns_do_not_depend_on_what_else_runs():
 
 def test_an_unreadable_answer_is_missing_and_is_not_passed_on():
     model = scripted(lambda _: reading(0, 0, 0), min_label_mass=0)
-    turns = run(model, [question()], {"c": Everyone()}, agents=3)
+    turns = run(model, [question()], {"c": Debate()}, agents=3)
     assert turns["answer"].isna().all()
     assert set(turns["peers"]) == {()}
 

@@ -5,7 +5,7 @@ import signal
 import sys
 
 from herdlib.errors import HerdError
-from herdlib.experiments.conditions import Everyone
+from herdlib.experiments.conditions import Debate
 from herdlib.experiments.loop import run
 from herdlib.models import open_model
 from herdlib.questions import Question
@@ -15,7 +15,7 @@ from herdlib.sampling import Decoding
 def table(url, **options):
     questions = [Question(f"q{n}", f"Is {n} lucky?", ("yes", "no")) for n in range(20)]
     model = open_model("openai:mock", url, **options)
-    return run(model, questions, {"all": Everyone()}, agents=3, decoding=Decoding()).to_json()
+    return run(model, questions, {"all": Debate()}, agents=3, decoding=Decoding()).to_json()
 
 
 if __name__ == "__main__":
