@@ -7,7 +7,12 @@ parts:
       - file: notebooks/confidence
   - caption: The physics of consensus
     chapters:
+      - file: notebooks/portfolio
       - file: notebooks/cooling
+      - file: notebooks/runaway
+      - file: notebooks/phase_diagram
+      - file: notebooks/knobs
+      - file: notebooks/mixing
   - caption: What holds up
     chapters:
       - file: book/claims

@@ -24,6 +24,16 @@ MAJORITY_RULE = (
     "lies wholly above one half, not reproduced if it lies wholly below, and otherwise "
     "inconclusive."
 )
+LIMIT_RULE = (
+    "A claim that two things agree is reproduced if the 95% interval for their gap lies wholly "
+    "below the stated limit, not reproduced if it lies wholly above, and otherwise inconclusive."
+)
+FORMULA_RULE = (
+    "A claim about the formula is computed, and is reproduced if the stated test holds. It says "
+    "nothing about language models."
+)
+NOT_A_MODEL = "A synthetic agent is not a language model."
+TOO_FEW = "These answers are too few or too alike to measure it."
 
 
 @dataclass(frozen=True)
@@ -53,7 +63,7 @@ class Judge:
         id: str,
         statement: str,
         effect: Estimate,
-        turns: pd.DataFrame,
+        turns: pd.DataFrame | None,
         *,
         published: str,
         size: float | None = None,
@@ -61,22 +71,22 @@ class Judge:
     ) -> Claim:
         """Apply EFFECT_RULE to a claim that `effect` is positive, or negative if it `falls`.
 
-        `turns` are the scored turns behind it, and `size` is the published effect, if there is one.
+        `turns` are any scored turns behind it, and `size` is the published effect, if there is one.
         """
         sign = -1 if falls else 1
         low, high = sorted((sign * effect.low, sign * effect.high))
         verdict: Verdict
         if self.origin.kind == "synthetic":
-            verdict, note = "not testable here", "A synthetic agent is not a language model."
+            verdict, note = "not testable here", NOT_A_MODEL
         elif not (effect.n or effect.missing):
             verdict, note = "not testable here", "No question in this run is of the kind needed."
-        elif at_chance(turns):
+        elif turns is not None and at_chance(turns):
             verdict, note = (
                 "inconclusive",
                 "Alone, the model is not clearly above chance on these questions.",
             )
         elif math.isnan(effect.low):
-            verdict, note = "inconclusive", "These answers are too few or too alike to measure it."
+            verdict, note = "inconclusive", TOO_FEW
         elif low > 0:
             verdict, note = "reproduced", ""
         elif high < 0:
@@ -89,6 +99,37 @@ class Judge:
         return Claim(
             id, self.paper, statement, published, ours, verdict, EFFECT_RULE, str(self.origin), note
         )
+
+    def agreement(
+        self, id: str, statement: str, gap: Estimate, *, limit: float, published: str
+    ) -> Claim:
+        """Apply LIMIT_RULE to a claim that `gap` is under `limit`."""
+        verdict: Verdict
+        if self.origin.kind == "synthetic":
+            verdict, note = "not testable here", NOT_A_MODEL
+        elif math.isnan(gap.low):
+            verdict, note = "inconclusive", TOO_FEW
+        elif gap.low <= limit <= gap.high:
+            verdict, note = "inconclusive", "The interval takes in the limit."
+        else:
+            verdict, note = "reproduced" if gap.high < limit else "not reproduced", ""
+        ours = f"a gap of {gap:.3f}, against a limit of {limit:g}"
+        return Claim(
+            id, self.paper, statement, published, ours, verdict, LIMIT_RULE, str(self.origin), note
+        )
+
+    def formula(self, id: str, statement: str, holds: Any, *, published: str, ours: str) -> Claim:
+        """Apply FORMULA_RULE. `ours` gives the computed value, and the test if it is not plain."""
+        verdict: Verdict = "reproduced" if holds else "not reproduced"
+        return Claim(
+            id, self.paper, statement, published, ours, verdict, FORMULA_RULE, str(self.origin)
+        )
+
+    def untestable(self, id: str, statement: str, *, published: str, why: str) -> Claim:
+        return Claim(
+            id, self.paper, statement, published, "not measured", "not testable here", "",
+            str(self.origin), why,
+        )  # fmt: skip
 
     def most_runs(
         self,

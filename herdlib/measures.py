@@ -185,9 +185,33 @@ def slopes(table: pd.DataFrame, column: str, predictors: Sequence[str]) -> dict[
     return found
 
 
+def calibration(outcomes: Any, chances: Any, bins: int = 5) -> tuple[pd.DataFrame, float]:
+    """Do yes-or-no outcomes happen as often as predicted? A table by size of chance, and its p.
+
+    The test is a chi-square on each bin's count. It holds even if a chance depends on earlier
+    outcomes, as in a debate.
+    """
+    rows = pd.DataFrame({"outcome": outcomes, "chance": chances}).dropna().astype(float)
+    rows["variance"] = rows["chance"] * (1 - rows["chance"])
+    groups = rows.groupby((rows["chance"] * bins).astype(int).clip(upper=bins - 1).rename("bin"))
+    sums = groups.sum().assign(n=groups.size())
+    scores = (sums["outcome"] - sums["chance"]) ** 2 / sums["variance"].clip(lower=1e-12)
+    table = pd.DataFrame([asdict(proportion(*pair)) for pair in sums[["outcome", "n"]].to_numpy()])
+    table.index = pd.Index(sums["chance"] / sums["n"], name="predicted")
+    return table, float(stats.chi2.sf(scores.sum(), len(scores)))
+
+
+def mean_opinions(turns: pd.DataFrame) -> pd.DataFrame:
+    """One row a group and round, with `m`: the first option counts +1, and the second -1."""
+    opinions = turns.assign(m=1 - 2 * turns["answer"].astype("Float64").astype(float))
+    keys = ["condition", "item", "trial", "round"]
+    return opinions.groupby(keys, sort=False)[["m"]].mean().reset_index()
+
+
 def answers_alone(table: pd.DataFrame) -> pd.DataFrame:
     """Round 0, once: every condition repeats it."""
-    return table[table["round"] == 0].drop_duplicates(["source", "item", "trial", "agent"])
+    keys = ["source", "item", "trial", "agent", *({"temperature"} & set(table))]
+    return table[table["round"] == 0].drop_duplicates(keys)
 
 
 def distinct_turns(table: pd.DataFrame) -> pd.DataFrame:

@@ -44,3 +44,6 @@ class Origin:
 
     def __str__(self) -> str:
         return f"{self.look.prefix} {self.name}"
+
+
+THEORY = Origin("synthetic", "the Ising rule")

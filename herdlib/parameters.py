@@ -9,17 +9,24 @@ from herdlib.ising import Schedule
 __all__ = [
     "Agents",
     "Count",
+    "Group",
+    "GroupSizes",
+    "Opinion",
     "Options",
+    "Percent",
     "Rounds",
     "Runs",
     "Schedule",
     "Seed",
+    "Share",
     "Size",
     "Sources",
     "Strength",
     "Temperature",
     "Temperatures",
     "Tilt",
+    "Tilts",
+    "TopPs",
 ]
 
 Size = Literal["recorded", "quick", "paper"]
@@ -28,9 +35,18 @@ Options = dict[str, Any]
 Count = Annotated[int, Field(ge=1)]
 Seed = Annotated[int, Field(ge=0, lt=2**31)]
 Agents = Annotated[int, Field(ge=2, le=400)]
+Group = Annotated[int, Field(ge=2, le=40)]  # of language models
+Opinion = Annotated[float, Field(ge=-1, le=1)]
+Share = Annotated[float, Field(ge=0, le=1)]
+Percent = Annotated[int, Field(ge=0, le=100)]
+TopPs = Annotated[list[Annotated[float, Field(gt=0, le=1)]], Field(min_length=1, max_length=100)]
 Rounds = Annotated[int, Field(ge=1, le=200)]
 Runs = Annotated[int, Field(ge=2, le=10_000)]
 Strength = Annotated[float, Field(ge=0, le=1000)]
 Tilt = Annotated[float, Field(ge=-1000, le=1000)]
 Temperature = Annotated[float, Field(ge=0, le=1000)]
 Temperatures = Annotated[list[Temperature], Field(min_length=1, max_length=100)]
+Tilts = Annotated[list[Tilt], Field(min_length=1, max_length=100)]
+GroupSizes = Annotated[
+    list[Annotated[int, Field(ge=2, le=2000)]], Field(min_length=1, max_length=6)
+]

@@ -5,11 +5,13 @@ the recordings, and any change to it makes `herdlib verify` fail.
 """
 
 import json
-from dataclasses import asdict, dataclass
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
 from typing import Any, Literal
 
 from herdlib.questions.open_question import OpenQuestion
 from herdlib.questions.question import LABELS, Question
+from herdlib.questions.selection import with_text
 
 Verb = Literal["read", "write"]
 Format = Literal["lines", "list"]
@@ -87,6 +89,15 @@ class Request:
         fields = json.loads(cell)
         peers = tuple(Peer(**peer) for peer in fields.pop("peers", ()))
         return cls(question, peers, tuple(fields.pop("order", ())) or None, **fields)
+
+
+def with_question_text(requests: Sequence[Request]) -> list[Request]:
+    """The same requests, with each stub's text fetched from its source."""
+    stubs = [
+        r.question for r in requests if isinstance(r.question, Question) and r.question.is_stub
+    ]
+    whole = {question.item: question for question in with_text(stubs)}
+    return [replace(r, question=whole.get(r.question.item, r.question)) for r in requests]
 
 
 def render(request: Request, verb: Verb = "read") -> str:

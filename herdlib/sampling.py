@@ -24,6 +24,7 @@ class Decoding:
     logit_bias: tuple[float, ...] = ()
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "logit_bias", tuple(self.logit_bias))
         if not 0 <= self.temperature < math.inf:
             raise HerdError(f"The temperature is {self.temperature}. Give a number from 0 up.")
         if not 0 < self.top_p <= 1:

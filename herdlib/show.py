@@ -3,8 +3,9 @@
 import base64
 import io
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
+from typing import Any
 
 import matplotlib as mpl
 import pandas as pd
@@ -13,11 +14,12 @@ from matplotlib.figure import Figure
 
 from herdlib import measures
 from herdlib.claims import Claim
-from herdlib.figures.plots import STYLE
+from herdlib.experiments.prediction import Responses
+from herdlib.figures import plots
 from herdlib.figures.tables import Table
 from herdlib.models import Model
-from herdlib.origin import Origin
-from herdlib.prompts import Request, render
+from herdlib.origin import THEORY, Origin
+from herdlib.prompts import Request, Verb, render
 from herdlib.publish import export, markup
 from herdlib.questions import Question, credit
 
@@ -32,12 +34,12 @@ def say(*sentences: str) -> None:
     _display(text, markup.paragraph(text))
 
 
-def prompt(request: Request) -> None:
+def prompt(request: Request, verb: Verb = "read") -> None:
     """The exact text that the model is given."""
-    _display(render(request), markup.preformatted(render(request)))
+    _display(render(request, verb), markup.preformatted(render(request, verb)))
 
 
-@mpl.rc_context(STYLE)
+@mpl.rc_context(plots.STYLE)
 def figure(name: str, drawing: Figure, origins: Sequence[Origin], *, alt: str) -> None:
     """A figure with its origins and alt text. It is saved as PDF and SVG."""
     svg = io.BytesIO()
@@ -52,6 +54,22 @@ def figure(name: str, drawing: Figure, origins: Sequence[Origin], *, alt: str) -
         drawing.savefig(
             path.with_suffix(".pdf"), bbox_inches="tight", metadata={"CreationDate": None}
         )
+
+
+def curves(
+    name: str, series: Mapping[str, pd.DataFrame], origin: Origin, *, alt: str = "", **look: Any
+) -> None:
+    """`figures.curves` as a figure, with its numbers saved and its ends in the alt text."""
+    lines = {**series, **{k: v.to_frame("value") for k, v in look.get("theory", {}).items()}}
+    origins = list(dict.fromkeys([origin, *([THEORY] if look.get("theory") else [])]))
+    ends = (
+        f"{label}: {line['value'].iloc[0]:.2f} at {line.index[0]:g}, "
+        f"and {line['value'].iloc[-1]:.2f} at {line.index[-1]:g}.".replace(" nan ", " no value ")
+        for label, line in lines.items()
+        if len(line)
+    )
+    save(name, pd.concat(lines, names=["series", look["x"]]).reset_index(), origins)
+    figure(name, plots.curves(series, origin, **look), origins, alt=alt or " ".join(ends))
 
 
 def table(
@@ -82,10 +100,11 @@ def turns(table: pd.DataFrame, origin: Origin) -> None:
     left_out = table.attrs.get("left_out", {})
     named = "; ".join(f"{item} ({reason})" for item, reason in left_out.items())
     given = measures.distinct_turns(table)
+    asked = table["item"].nunique()
     samples = table["samples"].dropna()
     unranked = table.loc[(table["round"] == 0) & (table["unseen"] > 1), "item"].nunique()
     say(
-        f"{origin}. There are {len(given):,} answers to {table['item'].nunique():,} questions, "
+        f"{origin}. There are {len(given):,} answers to {asked:,} question{'s' * (asked != 1)}, "
         f"and {given['answer'].isna().sum():,} of them are unreadable.",
         f"Left out of every condition as too long: {named}." if left_out else "",
         f"Each probability is a frequency among {samples.max()} sampled replies, so sampling noise "
@@ -99,6 +118,27 @@ def turns(table: pd.DataFrame, origin: Origin) -> None:
     )
     if path := export.destination("turns.csv"):
         export.write_csv(path, table.assign(origin=str(origin)))
+
+
+def readings(responses: Responses, origin: Origin) -> None:
+    """Say what was read and what was left out or is uncertain, and save the readings."""
+    rows = responses.table
+    orders, possible = len(responses.each[0].readings), 2**responses.peers
+    named = "; ".join(f"{item} ({reason})" for item, reason in responses.left_out.items())
+    say(
+        f"{origin}: {rows['item'].nunique():,} questions, each with its options in both orders, "
+        f"read alone and with {f'all {orders:,}' if orders == possible else f'{orders:,}'} lists "
+        f"of {responses.peers} peers' answers"
+        + ("." if orders == possible else f", a seeded sample of the {possible:,} there are."),
+        f"The mean label mass is {rows['label_mass'].mean():.3f}.",
+        f"Left out: {named}." if named else "",
+        ""
+        if responses.has_odds
+        else "Some readings are counts of samples or lack an option, so the fit is to the chances "
+        "and not to their log-odds. No bias or temperature can bring back an option that was not "
+        "seen, so the predictions overstate the consensus.",
+    )
+    save("readings", rows, [origin])
 
 
 def credits(questions: Sequence[Question]) -> None:

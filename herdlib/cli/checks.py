@@ -68,7 +68,8 @@ def ask(
     type=click.IntRange(min=1),
     help="Readings to repeat for each source.",
 )
-def verify(live: bool, sample: int) -> None:
+@click.option("--base-url", metavar="URL", help="A llama.cpp server, to repeat recorded replies.")
+def verify(live: bool, sample: int, base_url: str | None) -> None:
     """Check each recording's checksum and prompt fingerprint.
 
     Exits with 1 if a check fails, and with 3 if --live could not repeat some readings.
@@ -76,7 +77,7 @@ def verify(live: bool, sample: int) -> None:
     from herdlib.experiments.verify import check_recordings
 
     statuses = set()
-    for finding in check_recordings(sample if live else 0):
+    for finding in check_recordings(sample if live else 0, base_url):
         click.echo(f"{finding.status}: {finding.subject}: {finding.detail}")
         statuses.add(finding.status)
     raise SystemExit(

@@ -103,11 +103,9 @@ class Debate(Condition):
     ) -> Request:
         """The request of an agent who sees these answers, in this order."""
         options = range(len(question.options))
-        order = {
-            "written": lambda: None,
-            "reversed": lambda: tuple(reversed(options)),
-            "shuffled": lambda: draw._replace(round=0).shuffled(options, "options"),
-        }[self.order]()
+        order = tuple(reversed(options)) if self.order == "reversed" else None
+        if self.order == "shuffled":
+            order = draw._replace(round=0).shuffled(options, "options")
         peers = tuple(
             Peer(answer, confidence=self.confidence) if options else Peer(said=answer)
             for answer in answers

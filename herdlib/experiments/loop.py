@@ -1,10 +1,10 @@
 """The one loop: agents answer, see some of each other's answers, and answer again."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import product
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -15,7 +15,6 @@ from herdlib.prompts import Peer, Request
 from herdlib.questions import OpenQuestion, Question
 from herdlib.sampling import RAW, Decoding, Draw, Reading
 
-T = TypeVar("T")
 GREEDY = Decoding(temperature=0)
 
 
@@ -70,14 +69,15 @@ def run(
     agents: int = 1,
     rounds: int = 1,
     trials: int = 1,
-    decoding: Decoding | Sequence[Decoding] | None = None,
+    decoding: Decoding | Callable[[Draw], Decoding] | None = None,
     reply_tokens: int | None = None,
     seed: int = 0,
 ) -> pd.DataFrame:
     """Run every condition on every question, and return the turns table.
 
     It has one row per condition, item, trial, round and agent. Round 0 is the answer given alone,
-    and all agents update at once. `model` and `decoding` are one for all, or one for each agent.
+    and all agents update at once. `model` is one for all, or one for each agent. `decoding` is one
+    for all, or a function of the turn's draw, which has its agent and round.
     With no `decoding`, an answer is the most probable option (the earliest, in a tie).
     With `reply_tokens`, the model writes and samples its own replies, and they are parsed.
 
@@ -90,7 +90,9 @@ def run(
         )
     if len({question.item for question in questions}) < len(questions):
         raise HerdError("Two questions have the same source and id. Give each its own id.")
-    models, decodings = _one_each(model, agents, "model"), _one_each(decoding, agents, "decoding")
+    models = model if isinstance(model, Sequence) else [model] * agents
+    if len(models) != agents:
+        raise HerdError(f"Give one model, or one for each of the {agents} agents.")
     groups = [
         (name, question, trial)
         for name, question, trial in product(conditions, questions, range(trials))
@@ -106,10 +108,14 @@ def run(
         for (name, question, trial), agent in product(groups, range(agents)):
             if question.item in left_out:
                 continue
-            draw, group = Draw(seed, question.id, trial, round_, agent), (name, question.item, trial)
+            draw, group = (
+                Draw(seed, question.id, trial, round_, agent),
+                (name, question.item, trial),
+            )
             scene = Scene(question, draw, alone.get((*group, agent)), answers.get(group, ()))
             request = conditions[name].request(scene)
-            seats.append(Seat(name, draw, request, models[agent], decodings[agent]))
+            sampling = decoding(draw) if callable(decoding) else decoding
+            seats.append(Seat(name, draw, request, models[agent], sampling))
 
         answers = {}
         for seat, result in zip(seats, _ask(seats, reply_tokens), strict=True):
@@ -122,14 +128,6 @@ def run(
             answers.setdefault(group, []).append(turn["answer"])
             rows.append({"condition": seat.condition, **factors, **condition.factors, **turn})
     return _table([row for row in rows if row["item"] not in left_out], left_out, models[0])
-
-
-def _one_each(given: T | Sequence[T], agents: int, name: str) -> Sequence[T]:
-    if not isinstance(given, Sequence):
-        return [given] * agents
-    if len(given) != agents:
-        raise HerdError(f"Give one {name}, or one for each of the {agents} agents.")
-    return given
 
 
 def _ask(seats: Sequence[Seat], reply_tokens: int | None) -> list[Reading | str | TooLong]:

@@ -9,6 +9,7 @@ from herdlib.errors import HerdError
 from herdlib.experiments.conditions import Debate, Expert, NoOpinion, ScriptedPeers
 from herdlib.experiments.loop import Condition, run
 from herdlib.experiments.response import read_responses
+from herdlib.experiments.shortcut import SERVER_RECORDING, sampled_debates
 from herdlib.models import RECORDED_CHAT_MODEL, RECORDED_MODEL, Model, open_model
 from herdlib.models.recordings import RECORDINGS, write_recording
 from herdlib.prompts import PERSONAS, Peer, Request
@@ -51,12 +52,11 @@ def group_of_six(model: Model, questions: Sequence[Question]) -> None:
 
 
 def knobs(model: Model, questions: Sequence[Question]) -> None:
-    """With each option first: every list of up to five peers' answers; and every list of five with
-    a firm prompt, and with peers who are 90% confident."""
-    for peers in range(1, KNOB_PEERS + 1):
-        read_responses(model, questions, peers)
-    for debate in (Debate(firm=True), Debate(confidence=90)):
-        read_responses(model, questions, KNOB_PEERS, debate)
+    """Every list of one to five peers' answers, with each option first: plain, with peers who are
+    90% confident, and with a firm prompt."""
+    for debate in (Debate(), Debate(confidence=90), Debate(firm=True)):
+        for peers in range(1, KNOB_PEERS + 1):
+            read_responses(model, questions, peers, debate)
 
 
 def portfolios(model: Model, questions: Sequence[Question]) -> None:
@@ -65,6 +65,12 @@ def portfolios(model: Model, questions: Sequence[Question]) -> None:
     for temperature in (0.2, 0.5, 0.8, 1.1, 1.4):
         debate, decoding = {"debate": Debate(order="shuffled")}, Decoding(temperature)
         run(model, questions, debate, agents=10, rounds=7, trials=20, decoding=decoding)
+
+
+def debates_on_a_server(model: Model, questions: Sequence[Question]) -> None:
+    """The replies in 16 debates among three agents over two rounds, on the first two questions, at
+    each of four settings of the server's own temperature and logit bias."""
+    sampled_debates(model, questions)
 
 
 @dataclass(frozen=True)
@@ -84,15 +90,20 @@ RECIPES = {
     "knobs": Recipe(RECORDED_MODEL, knobs, ["chores"]),
     "knobs-smollm2": Recipe(RECORDED_CHAT_MODEL, knobs, ["chores"]),
     "portfolios": Recipe(RECORDED_MODEL, portfolios, ["stocks"]),
+    SERVER_RECORDING: Recipe("openai:SmolLM2-1.7B-Instruct", debates_on_a_server, ["chores"]),
 }
 
 
 @click.command(help="Remake a recording. It resumes from the store if it was interrupted.")
 @click.argument("name", type=click.Choice(list(RECIPES)))
-def record(name: str) -> None:
+@click.option("--base-url", help="The llama.cpp server, for a recording that is made on one.")
+def record(name: str, base_url: str | None) -> None:
     recipe = RECIPES[name]
+    served = recipe.model.startswith("openai:")
+    if served and not base_url:
+        raise click.UsageError(f"{name} is made on a llama.cpp server. Give its --base-url.")
     try:
-        model = open_model(recipe.model, replay=False)
+        model = open_model(recipe.model, base_url, False, **({"concurrency": 1} if served else {}))
         for source in recipe.sources:
             recipe.design(model, choose_questions([source]))
     except HerdError as error:
@@ -100,10 +111,11 @@ def record(name: str) -> None:
     write_recording(
         RECORDINGS / name,
         model.served,
+        model.written,
         model=recipe.model,
-        identity=model.backend.identity,
+        identity={k: v for k, v in model.backend.identity.items() if k != "base_url"},
         design={"sources": recipe.sources, "cells": " ".join(str(recipe.design.__doc__).split())},
-        command=f"python -m herdlib.experiments.record {name}",
+        command=f"python -m herdlib.experiments.record {name}" + " --base-url URL" * served,
     )
 
 

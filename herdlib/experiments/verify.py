@@ -1,7 +1,7 @@
 """Checking the recordings: against their manifests, and against the real model."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 from typing import Literal
 
@@ -9,8 +9,7 @@ from herdlib.errors import HerdError
 from herdlib.experiments.record import RECIPES
 from herdlib.models import Model, open_model, recordings
 from herdlib.models.recordings import Recording, Result
-from herdlib.prompts import Request
-from herdlib.questions import with_text
+from herdlib.prompts import Request, with_question_text
 from herdlib.sampling import Draw, Reading
 
 # The largest gap allowed in any option's probability, and in the label mass.
@@ -24,8 +23,11 @@ class Finding:
     detail: str
 
 
-def check_recordings(live_sample: int = 0) -> Iterator[Finding]:
-    """Check every recording, and repeat `live_sample` readings from each of its sources."""
+def check_recordings(live_sample: int = 0, base_url: str | None = None) -> Iterator[Finding]:
+    """Check every recording, and repeat `live_sample` readings from each of its sources.
+
+    A server's replies can be repeated only on a server like it, at `base_url`.
+    """
     present = [recording.folder.name for recording in recordings.all_recordings()]
     for name in sorted({*RECIPES, *present}):
         recording = Recording(recordings.RECORDINGS / name)
@@ -34,7 +36,10 @@ def check_recordings(live_sample: int = 0) -> Iterator[Finding]:
         except HerdError as error:
             yield Finding("FAILED", name, str(error))
             continue
-        yield Finding("ok", name, f"checksum and prompt fingerprint of {len(results):,} readings")
+        count = f"{len(results):,} readings" if results else f"{len(recording.replies):,} replies"
+        yield Finding("ok", name, f"checksum and prompt fingerprint of {count}")
+        if live_sample and recording.replies:
+            yield _write_again(recording, live_sample, base_url)
         for source in (
             dict.fromkeys(request.question.source for request in results) if live_sample else ()
         ):
@@ -46,8 +51,7 @@ def check_recordings(live_sample: int = 0) -> Iterator[Finding]:
 def _repeat(recording: Recording, requests: list[Request], subject: str) -> Finding:
     manifest = recording.manifest
     try:
-        questions = with_text([request.question for request in requests])
-        whole = [replace(r, question=q) for r, q in zip(requests, questions, strict=True)]
+        whole = with_question_text(requests)
         # Straight to the backend: a stored reading would only agree with itself.
         again = dict(_open(manifest["model"], manifest["identity"]["revision"]).backend.read(whole))
     except HerdError as error:
@@ -55,6 +59,27 @@ def _repeat(recording: Recording, requests: list[Request], subject: str) -> Find
     gap = max(_gap(recording.results[request], again[i]) for i, request in enumerate(requests))
     detail = f"{len(requests)} readings repeated; largest gap {gap:.6f}, tolerance {TOLERANCE}"
     return Finding("ok" if gap <= TOLERANCE else "FAILED", subject, detail)
+
+
+def _write_again(recording: Recording, sample: int, base_url: str | None) -> Finding:
+    name, spec = recording.folder.name, recording.manifest["model"]
+    if not base_url:
+        advice = f"Give --base-url of a llama.cpp server with {spec.partition(':')[2]} in float32."
+        return Finding("not verified", name, f"These are a server's own replies. {advice}")
+    writings = sorted(recording.replies, key=lambda writing: writing.draw.integer("verify"))[
+        :sample
+    ]
+    try:
+        backend, same = open_model(spec, base_url, replay=False).backend, 0
+        backend.identity  # noqa: B018 (asks the server what it serves)
+        for writing in writings:
+            request, draw, decoding, max_tokens = writing
+            [(_, reply)] = backend.write([request], [draw], decoding, max_tokens)
+            same += reply == recording.replies[writing]
+    except HerdError as error:
+        return Finding("not verified", name, str(error))
+    detail = f"{same} of {len(writings)} replies came out the same from the same seeds"
+    return Finding("ok" if same == len(writings) else "FAILED", name, detail)
 
 
 @cache

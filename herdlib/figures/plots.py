@@ -2,17 +2,20 @@
 
 import textwrap
 from collections.abc import Mapping, Sequence
+from itertools import cycle
 from typing import Any
 
 import matplotlib as mpl
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
+from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator, MaxNLocator
 
 from herdlib.origin import BLUE, GREEN, INK, ORANGE, PINK, Origin
 
 WIDTH = 6.0  # inches: narrow enough to read on a phone
+DASHES = [(4, 1.5), (1, 1), (6, 1, 1, 1), (2, 2), (10, 1)]
 STYLE: Any = {
     "font.size": 11,
     "axes.spines.top": False,
@@ -32,7 +35,7 @@ def dots(
     series: Mapping[Origin, pd.DataFrame], rows: Sequence[str], *, title: str, x: str
 ) -> Figure:
     """One row a condition, and one dot with its interval for each origin."""
-    figure, axes = _canvas(title, 1.5 + len(rows) * (0.16 + 0.12 * len(series)) + 0.2 * len(series))
+    figure, axes = canvas(title, 1.5 + len(rows) * (0.16 + 0.12 * len(series)) + 0.2 * len(series))
     runs = 0
     for index, (origin, table) in enumerate(series.items()):
         values = table.set_index("condition").reindex(list(rows))
@@ -66,31 +69,57 @@ def curves(
     title: str,
     x: str,
     y: str,
+    theory: Mapping[str, "pd.Series[float]"] | None = None,
     marks: Mapping[str, float] | None = None,
+    levels: Mapping[str, float] | None = None,
+    diagonal: str | None = None,
+    y_range: tuple[float, float] | None = (0, 1),
+    logarithmic: bool = False,
 ) -> Figure:
     """Estimates against their index, with bands. A series whose name says "control" is grey.
 
-    `marks` are named places on the x axis.
+    `theory` holds lines computed from a formula. `marks` and `levels` are named places on the x
+    and y axes, and `diagonal` names the line on which the two are equal.
     """
-    figure, axes = _canvas(title, 3.7 + 0.2 * len(series))
-    colours = iter([GREEN, PINK, ORANGE] if origin.kind == "synthetic" else [BLUE, ORANGE, PINK])
+    theory = theory or {}
+    figure, axes = canvas(title, 3.7 + 0.2 * (len(series) + len(theory)))
+    colours = cycle([GREEN, PINK, ORANGE] if origin.kind == "synthetic" else [BLUE, ORANGE, PINK])
+    if len(series) > 4:  # so many are the steps of one scale
+        colours = cycle(map(to_hex, mpl.colormaps["plasma"](np.linspace(0, 0.8, len(series)))))
     for name, table in series.items():
         colour = INK if "control" in name else next(colours)
         axes.fill_between(
-            table.index, table["low"], table["high"], color=colour, alpha=0.18, linewidth=0
+            table.index, table["low"], table["high"], color=colour, alpha=0.15, linewidth=0
         )
         axes.plot(
             table.index, table["value"], marker=origin.look.marker, markersize=4, color=colour,
             linestyle=origin.look.line, label=f"{name} ({_counts(table['n'])})", clip_on=False,
         )  # fmt: skip
+    looks = zip(cycle([INK, PINK] if origin.kind == "synthetic" else [GREEN]), cycle(DASHES))
+    if not series:
+        looks = zip(cycle([GREEN, PINK, ORANGE, BLUE, INK]), cycle(DASHES))
+    for (name, line), (colour, dashes) in zip(theory.items(), looks, strict=False):
+        axes.plot(line, color=colour, dashes=dashes, linewidth=2, label=name, clip_on=False)
     for name, place in (marks or {}).items():
         axes.axvline(place, color=INK, linewidth=0.8)
         axes.annotate(
-            name, (place, 1), xytext=(0, 4), textcoords="offset points", ha="center", fontsize=9
-        )
-    axes.set(xlabel=x, ylabel=y, ylim=(0, 1))
+            name, (place, 1), (0, 4), axes.get_xaxis_transform(), "offset points",
+            ha="center", fontsize=9,
+        )  # fmt: skip
+    for name, place in (levels or {}).items():
+        axes.axhline(place, color=INK, linestyle="dotted", label=name)
+    if diagonal:
+        axes.plot([0, 1], [0, 1], color=INK, linestyle="dotted", label=diagonal)
+    if logarithmic:
+        axes.set(xscale="log", yscale="log")
+        for axis in (axes.xaxis, axes.yaxis):
+            axis.set(major_formatter="{x:g}", minor_formatter="")
+            axis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+    elif series and all(pd.api.types.is_integer_dtype(table.index) for table in series.values()):
+        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    axes.set(xlabel=x, ylabel=y, ylim=y_range)
     axes.grid(axis="y")
-    figure.legend(loc="outside lower left")
+    figure.legend(loc="outside lower left", handlelength=3)
     return figure
 
 
@@ -103,7 +132,7 @@ def heatmap(
     grid = np.full((bins, bins), np.nan)
     grid[rows, columns] = cells["value"]
     top = max(rows.max(initial=0) + 1, bins // 2)
-    figure, axes = _canvas(title, 2.1 + 0.42 * top)
+    figure, axes = canvas(title, 2.1 + 0.42 * top)
     edges = np.linspace(0, 1, bins + 1)
     mesh = axes.pcolormesh(edges, edges, grid, cmap="cividis", vmin=0, vmax=1)
     for column, row, value, n in zip(columns, rows, cells["value"], cells["n"], strict=True):
@@ -121,10 +150,10 @@ def heatmap(
     return figure
 
 
-def _canvas(title: str, height: float) -> tuple[Figure, Axes]:
+def canvas(title: str, height: float, panels: int = 1) -> tuple[Figure, Any]:
     figure = Figure(figsize=(WIDTH, height), layout="constrained", facecolor="white")
     figure.suptitle(textwrap.fill(title, 56), x=0.01, ha="left", fontsize=12, fontweight="bold")
-    return figure, figure.subplots()
+    return figure, figure.subplots(1, panels, sharey=True)
 
 
 def _counts(n: "pd.Series[Any]") -> str:

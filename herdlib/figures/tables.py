@@ -1,7 +1,7 @@
 """Tables that several chapters show."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -98,6 +98,38 @@ def grid(rates: pd.DataFrame) -> Table:
     return Table(
         cells.reindex(index=rates[down].unique(), columns=rates[across].unique()).fillna(""), rates
     )
+
+
+def estimates(
+    rows: Mapping[str, Mapping[str, measures.Estimate | float]], digits: int = 2
+) -> Table:
+    """A table from {row: {column: value}}, in which a value may have an interval."""
+
+    def text(value: measures.Estimate) -> str:
+        if math.isnan(value.value):
+            return "–"
+        number, low, high = (f"{x:z.{digits}f}" for x in (value.value, value.low, value.high))
+        return number if math.isnan(value.low) else f"{number}\n{low} to {high}"
+
+    cells, data = {}, []
+    for row, columns in rows.items():
+        values = {
+            name: value if isinstance(value, measures.Estimate) else measures.Estimate(value)
+            for name, value in columns.items()
+        }
+        cells[row] = {name: text(value) for name, value in values.items()}
+        data += [
+            {"row": " ".join(row.split()), "measure": " ".join(name.split())}
+            | {"value": v.value, "low": v.low, "high": v.high, "n": v.n or None}
+            for name, v in values.items()
+        ]
+    return Table(pd.DataFrame(cells).T.fillna(""), pd.DataFrame(data).astype({"n": "Int64"}))
+
+
+def along(values: Mapping[Any, measures.Estimate]) -> pd.DataFrame:
+    """Estimates as a table, indexed by the setting that each was made at."""
+    table = pd.DataFrame(list(values.values()), index=list(values))
+    return table.drop(columns=["p", "missing"]).sort_index()
 
 
 def binned(cells: pd.DataFrame, bins: int = 10) -> Table:

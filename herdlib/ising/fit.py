@@ -90,7 +90,7 @@ def _design(peer_sum: ArrayLike, temperature: float, rows: int) -> NDArray[np.fl
         raise HerdError("Give one peer sum for each answer, with at least two different sums.")
     if not 0 < temperature < math.inf:
         raise HerdError("Answers at temperature 0 do not show their odds. Give one above 0.")
-    return np.column_stack([2 * sums, np.ones(rows)]) / temperature
+    return np.asarray(np.column_stack([2 * sums, np.ones(rows)]) / temperature)
 
 
 def _errors(questions: ArrayLike | None) -> dict[str, Any]:

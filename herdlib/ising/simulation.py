@@ -71,7 +71,7 @@ def _all_at_once(links: Any, chances: NDArray[np.float32], rng: np.random.Genera
 
     def sweep(votes: Votes) -> Votes:
         wanted = chances.take(rows + links @ votes)
-        return (rng.random(votes.shape, dtype=np.float32) < wanted).view(np.int8)
+        return np.asarray(rng.random(votes.shape, dtype=np.float32) < wanted).view(np.int8)
 
     return sweep
 

@@ -78,8 +78,9 @@ def final_split(kinds: Sequence[Kind], rounds: int) -> NDArray[np.float64]:
     return np.asarray(now[..., 0, :] @ (ups[:, None] == np.arange(total + 1)))
 
 
-def consensus(split: NDArray[np.float64]) -> NDArray[np.float64]:
-    """The expected |m| of a `final_split`."""
+def consensus(kinds: Sequence[Kind], rounds: int) -> NDArray[np.float64]:
+    """The expected |m| after `rounds` rounds. After 0, it is that of agents who do not interact."""
+    split = final_split(kinds, rounds)
     return np.asarray(np.minimum(1, split @ abs(np.linspace(-1, 1, split.shape[-1]))))
 
 
@@ -95,7 +96,7 @@ def exact_consensus(
     kind = ising_kind(
         agents, peers=agents - 1, conformity=conformity, bias=bias, temperature=temperature
     )
-    expected = consensus(final_split([kind], rounds))
+    expected = consensus([kind], rounds)
     return expected if expected.ndim else float(expected)
 
 

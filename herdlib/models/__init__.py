@@ -4,20 +4,27 @@ from typing import Any
 
 from herdlib.checking import checked_fields
 from herdlib.errors import HerdError
-from herdlib.models.backend import Backend, TooLong
+from herdlib.models.backend import Backend, NothingLive, TooLong
 from herdlib.models.budget import Budget
 from herdlib.models.hf import LocalModel
 from herdlib.models.model import Model
 from herdlib.models.options import ONLY_FOR, ModelOptions
-from herdlib.models.recordings import all_recordings
+from herdlib.models.recordings import RECORDINGS, Recording, all_recordings
 from herdlib.models.synthetic import SyntheticAgent
 
-__all__ = ["RECORDED_CHAT_MODEL", "RECORDED_MODEL", "Model", "TooLong", "open_model"]
+__all__ = [
+    "RECORDED_CHAT_MODEL",
+    "RECORDED_MODEL",
+    "Model",
+    "TooLong",
+    "open_model",
+    "open_recording",
+]
 
 RECORDED_MODEL = "hf:google/flan-t5-base"
 RECORDED_CHAT_MODEL = "hf:HuggingFaceTB/SmolLM2-1.7B-Instruct"
 # Enough for a quick run of the book, and few enough that a slip on a paid account is cheap.
-DEFAULT_SERVER_CALLS = 2000
+DEFAULT_SERVER_CALLS = 5000
 
 
 def open_model(
@@ -44,6 +51,7 @@ def open_model(
     recordings = []
     if (
         replay
+        and kind == "hf"  # a server's name does not say which weights it has
         and not settings.template_args
         and settings.dtype == "float32"
         and not settings.context
@@ -68,3 +76,11 @@ def open_model(
     else:
         backend = LocalModel(name, settings, budget) if kind == "hf" else SyntheticAgent.parse(name)
     return Model(spec.strip(), backend, settings, budget, recordings)
+
+
+def open_recording(name: str) -> Model:
+    """A model that replays one recording, and can be asked nothing else."""
+    recording = Recording(RECORDINGS / name)
+    return Model(
+        recording.manifest["model"], NothingLive(name), ModelOptions(), Budget(), [recording]
+    )

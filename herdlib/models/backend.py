@@ -2,8 +2,9 @@
 
 from collections.abc import Generator, Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol, TypeVar
+from typing import Any, NoReturn, Protocol, TypeVar
 
+from herdlib.errors import HerdError
 from herdlib.prompts import Request
 from herdlib.sampling import Decoding, Draw, Reading
 
@@ -16,6 +17,13 @@ class TooLong:
     """Stands in for the result of a prompt that does not fit the model's context."""
 
     reason: str
+
+
+def no_logit_bias(name: str) -> HerdError:
+    return HerdError(
+        f"{name} cannot write with a logit bias: only a llama.cpp server takes one by letter. "
+        "Use such a server, or leave the bias out."
+    )
 
 
 class Backend(Protocol):
@@ -44,3 +52,29 @@ class Backend(Protocol):
         max_tokens: int,
     ) -> Results[str | TooLong]:
         """One sampled reply for each request."""
+
+
+@dataclass(frozen=True)
+class NothingLive:
+    """Stands behind the recording of a server that is no longer there."""
+
+    recording: str
+
+    @property
+    def identity(self) -> dict[str, Any]:
+        raise self._refusal()
+
+    @property
+    def notes(self) -> dict[str, Any]:
+        return {}
+
+    def read(self, *_: Any, **__: Any) -> NoReturn:
+        raise self._refusal()
+
+    def write(self, *_: Any, **__: Any) -> NoReturn:
+        raise self._refusal()
+
+    def _refusal(self) -> HerdError:
+        return HerdError(
+            f"The recording {self.recording} does not hold these turns. Name a server to run them."
+        )

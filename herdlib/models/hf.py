@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from herdlib.errors import HerdError, missing_extra
-from herdlib.models.backend import Results, TooLong
+from herdlib.models.backend import Results, TooLong, no_logit_bias
 from herdlib.models.budget import Budget
 from herdlib.models.options import ModelOptions
 from herdlib.progress import notice
@@ -85,6 +85,8 @@ class LocalModel:
         decoding: Decoding,
         max_tokens: int,
     ) -> Results[str | TooLong]:
+        if decoding.logit_bias:
+            raise no_logit_bias(f"hf:{self.name}")
         network = self.network
         for position, (request, draw) in enumerate(zip(requests, draws, strict=True)):
             tokens = network.encode(render(request, "write"))

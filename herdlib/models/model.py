@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import closing
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from functools import cached_property
 from typing import Any
 
@@ -11,12 +11,11 @@ from herdlib.models.backend import Backend, Results, TooLong
 from herdlib.models.budget import Budget
 from herdlib.models.options import ModelOptions
 from herdlib.models.plan import Cost, note_planned, rehearsing, stand_in
-from herdlib.models.recordings import Recording, Result, replay_key
+from herdlib.models.recordings import Recording, Result, Writing, replay_key
 from herdlib.models.store import Store, key_for
 from herdlib.models.synthetic import SyntheticAgent
 from herdlib.progress import notice, progress_bar
-from herdlib.prompts import Request, Verb, render
-from herdlib.questions import with_text
+from herdlib.prompts import Request, Verb, render, with_question_text
 from herdlib.sampling import RAW, Decoding, Draw, Reading
 
 READINGS_BEFORE_JUDGING_MASS = 10
@@ -36,6 +35,7 @@ class Model:
         self.spec, self.backend, self.options = spec, backend, options
         self.budget, self.recordings = budget, recordings
         self.served: dict[Request, Result] = {}
+        self.written: dict[Writing, str] = {}
         self._asked_backend = False
         self._mass_total, self._mass_count = 0.0, 0
 
@@ -79,7 +79,7 @@ class Model:
             self._asked_backend = True
             self.served |= {missing[i]: reading for i, reading in self.backend.read(missing)}
         elif missing:
-            whole = self._with_text(missing)
+            whole = with_question_text(missing)
             results = self._fetch(
                 "read",
                 whole,
@@ -96,7 +96,7 @@ class Model:
         """What the backend would be asked for these requests, beyond what is stored."""
         if self.synthetic:
             return Cost()
-        by_key = {self._key("read", request): request for request in self._with_text(requests)}
+        by_key = {self._key("read", request): request for request in with_question_text(requests)}
         return Cost.total(
             self._cost("read", r) for key, r in by_key.items() if self._store.get(key) is None
         )
@@ -112,24 +112,38 @@ class Model:
         if self.synthetic:
             self._asked_backend = True
             return [text for _, text in self.backend.write(requests, draws, decoding, max_tokens)]
-        if decoding.logit_bias:
-            raise HerdError(
-                "A logit bias applies to readings only. Leave it out when writing text."
-            )
-        whole = self._with_text(requests)
-        keys = [
-            self._key("write", request, draw, asdict(decoding), max_tokens)
-            for request, draw in zip(whole, draws, strict=True)
+        writings = [
+            Writing(request, draw, decoding, max_tokens)
+            for request, draw in zip(requests, draws, strict=True)
         ]
-        results = self._fetch(
-            "write",
-            whole,
-            keys,
-            lambda wanted: self.backend.write(
-                [whole[i] for i in wanted], [draws[i] for i in wanted], decoding, max_tokens
-            ),
-        )
-        return [text for _, text in sorted(results, key=lambda pair: pair[0])]
+        for recording in self.recordings:
+            self.written |= {w: recording.replies[w] for w in writings if w in recording.replies}
+        missing = [writing for writing in writings if writing not in self.written]
+        too_long = {}
+        if missing:
+            whole = with_question_text([writing.request for writing in missing])
+            results = self._fetch(
+                "write",
+                whole,
+                [
+                    self._key("write", request, writing.draw, asdict(decoding), max_tokens)
+                    for request, writing in zip(whole, missing, strict=True)
+                ],
+                lambda wanted: self.backend.write(
+                    [whole[i] for i in wanted],
+                    [missing[i].draw for i in wanted],
+                    decoding,
+                    max_tokens,
+                ),
+            )
+            with closing(results):
+                for position, result in results:
+                    if isinstance(result, TooLong):
+                        self._stop_if_told_to(whole[position], result)
+                        too_long[missing[position]] = result
+                    else:
+                        self.written[missing[position]] = result
+        return [too_long.get(writing) or self.written[writing] for writing in writings]
 
     @cached_property
     def _recorded(self) -> dict[tuple[str, str], Result]:
@@ -150,10 +164,6 @@ class Model:
 
     def _cost(self, verb: Verb, request: Request) -> Cost:
         return Cost.of(request, verb, (self.options.samples or 1) if verb == "read" else 1)
-
-    def _with_text(self, requests: Sequence[Request]) -> list[Request]:
-        questions = with_text([request.question for request in requests])
-        return [replace(r, question=q) for r, q in zip(requests, questions, strict=True)]
 
     def _fetch(
         self,
@@ -198,12 +208,16 @@ class Model:
                     yield position, result
 
     def _serve(self, request: Request, result: Result) -> None:
-        if isinstance(result, TooLong) and self.options.too_long == "stop":
+        if isinstance(result, TooLong):
+            self._stop_if_told_to(request, result)
+        self.served[request] = result
+
+    def _stop_if_told_to(self, request: Request, result: TooLong) -> None:
+        if self.options.too_long == "stop":
             raise HerdError(
                 f"Question {request.question.item} is too long for {self.name} ({result.reason}). "
                 "Shorten it, or set the model option too_long=skip to leave it out."
             )
-        self.served[request] = result
 
     def _watch_label_mass(self, result: Result) -> None:
         if isinstance(result, TooLong) or rehearsing():

@@ -1,4 +1,4 @@
-"""Recordings: real models' readings that ship with the package and replay without the model."""
+"""Recordings: real models' results that ship with the package and replay without the model."""
 
 import datetime
 import gzip
@@ -6,16 +6,16 @@ import hashlib
 import json
 import zlib
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from herdlib.errors import HerdError
 from herdlib.models.backend import TooLong
-from herdlib.prompts import Request, render
+from herdlib.prompts import Request, Verb, render
 from herdlib.questions import Question, shipped_questions
-from herdlib.sampling import Reading
+from herdlib.sampling import Decoding, Draw, Reading
 
 FORMAT_VERSION = 1
 RECORDINGS = Path(__file__).parents[1] / "data" / "recordings"
@@ -30,6 +30,15 @@ MANIFEST_FIELDS = {
 }
 
 Result = Reading | TooLong
+
+
+class Writing(NamedTuple):
+    """All that decides a written reply."""
+
+    request: Request
+    draw: Draw
+    decoding: Decoding
+    max_tokens: int
 
 
 @dataclass(frozen=True)
@@ -51,9 +60,17 @@ class Recording:
             raise self._fault(f"has no {min(missing)} in its manifest")
         return manifest
 
-    @cached_property
+    @property
     def results(self) -> dict[Request, Result]:
-        """Every reading, once the checksum and the prompt fingerprint have been checked."""
+        return self._contents[0]
+
+    @property
+    def replies(self) -> dict[Writing, str]:
+        return self._contents[1]
+
+    @cached_property
+    def _contents(self) -> tuple[dict[Request, Result], dict[Writing, str]]:
+        """Every reading and reply, once the checksum and the fingerprint have been checked."""
         try:
             content = gzip.decompress((self.folder / "readings.jsonl.gz").read_bytes())
         except (OSError, EOFError, zlib.error) as error:
@@ -62,16 +79,21 @@ class Recording:
             raise self._fault("was altered: it does not match its checksum")
         questions = shipped_questions()
         results: dict[Request, Result] = {}
+        replies: dict[Writing, str] = {}
         for row in map(json.loads, content.splitlines()):
             if row["item"] not in questions:
                 raise self._fault(f"answers {row['item']}, a question that the package lacks")
             request = Request.from_cell(questions[row["item"]], row["cell"])
-            results[request] = (
-                TooLong(row["too_long"]) if "too_long" in row else Reading.from_json(row)
-            )
-        if prompt_fingerprint(results) != self.manifest["prompt_fingerprint"]:
+            if "reply" in row:
+                draw, decoding = Draw(*row["draw"]), Decoding(**row["decoding"])
+                replies[Writing(request, draw, decoding, row["max_tokens"])] = row["reply"]
+            elif "too_long" in row:
+                results[request] = TooLong(row["too_long"])
+            else:
+                results[request] = Reading.from_json(row)
+        if prompt_fingerprint(results, replies) != self.manifest["prompt_fingerprint"]:
             raise self._fault("was made with other prompts or questions than today's")
-        return results
+        return results, replies
 
     def _fault(self, problem: str) -> HerdError:
         return HerdError(
@@ -89,30 +111,43 @@ def replay_key(request: Request) -> tuple[str, str]:
     return request.question.digest, request.cell
 
 
-def prompt_fingerprint(requests: Iterable[Request]) -> str:
+def prompt_fingerprint(requests: Iterable[Request], writings: Iterable[Writing]) -> str:
     """A hash of the prompts, with placeholders for question text so that stubs will do."""
+    asked: list[tuple[Request, Verb]] = [(request, "read") for request in requests]
+    asked += [(writing.request, "write") for writing in writings]
     prints = []
-    for request in requests:
+    for request, verb in asked:
         question = request.question
         options = tuple(f"<option {number}>" for number in range(len(question.options)))
         blank = replace(request, question=Question("", "<question>", options))
-        prints.append(json.dumps([question.digest, question.gold, question.domain, render(blank)]))
+        facts = [question.digest, question.gold, question.domain, render(blank, verb)]
+        prints.append(json.dumps(facts))
     return hashlib.sha256("\n".join(sorted(prints)).encode()).hexdigest()
 
 
-def write_recording(folder: Path, results: Mapping[Request, Result], **description: Any) -> None:
+def write_recording(
+    folder: Path,
+    results: Mapping[Request, Result],
+    replies: Mapping[Writing, str],
+    **description: Any,
+) -> None:
     """Save results under a manifest. `description` gives model, identity, design and command."""
     rows = []
     for request, result in results.items():
         body = result.to_json() if isinstance(result, Reading) else {"too_long": result.reason}
         rows.append(json.dumps({"item": request.question.item, "cell": request.cell, **body}))
+    for (request, draw, decoding, max_tokens), reply in replies.items():
+        body = {"draw": draw, "decoding": asdict(decoding), "max_tokens": max_tokens}
+        place = {"item": request.question.item, "cell": request.cell}
+        rows.append(json.dumps({**place, **body, "reply": reply}))
     content = "".join(f"{row}\n" for row in sorted(rows)).encode()
     manifest = {
         "format_version": FORMAT_VERSION,
         **description,
-        "readings": len(rows),
+        "readings": len(results),
+        **({"replies": len(replies)} if replies else {}),
         "date": datetime.date.today().isoformat(),
-        "prompt_fingerprint": prompt_fingerprint(results),
+        "prompt_fingerprint": prompt_fingerprint(results, replies),
     }
     manifest["checksum"] = _checksum(manifest, content)
     folder.mkdir(parents=True, exist_ok=True)

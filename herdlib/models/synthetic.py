@@ -73,6 +73,11 @@ class SyntheticAgent:
         max_tokens: int,
     ) -> Results[str]:
         for position, (request, draw) in enumerate(zip(requests, draws, strict=True)):
+            if not request.question.options:
+                raise HerdError(
+                    "A synthetic agent can only choose among options. Give it a task that has "
+                    "them, or use a language model."
+                )
             probabilities = self.reading(request).probabilities(decoding)
             assert probabilities is not None
             label = request.labels[draw.pick(probabilities.tolist())]

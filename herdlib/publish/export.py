@@ -87,12 +87,16 @@ def save_what_ran(variables: Mapping[str, Any], parameters: Sequence[str]) -> No
     path = destination("ran.json")
     assert path is not None
     models = {id(value): value for value in variables.values() if isinstance(value, Model)}
-    turns = variables.get("turns")
+    left_out: dict[str, str] = {}
+    if (turns := variables.get("turns")) is not None:
+        left_out |= turns.attrs.get("left_out", {})
+    if (responses := variables.get("responses")) is not None:
+        left_out |= responses.left_out
     write_json(
         path,
         {
             "parameters": {name: variables[name] for name in parameters},
             "models": [model.describe() for model in models.values()],
-            "left_out": {} if turns is None else turns.attrs.get("left_out", {}),
+            "left_out": left_out,
         },
     )

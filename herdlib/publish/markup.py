@@ -82,7 +82,7 @@ def claims(rows: Sequence[Mapping[str, str]], link: str | None = None) -> str:
 
 def rules(rows: Sequence[Mapping[str, str]]) -> str:
     """The rules behind these claims' verdicts, each stated once."""
-    distinct = dict.fromkeys(claim["rule"] for claim in rows)
+    distinct = dict.fromkeys(claim["rule"] for claim in rows if claim["rule"])
     return "".join(paragraph(rule, "caption") for rule in distinct)
 
 

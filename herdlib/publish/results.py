@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from herdlib.errors import HerdError
+from herdlib.experiments.prices import read_prices
 from herdlib.models import Model, open_model
 from herdlib.models.budget import TALLY_VARIABLE
 from herdlib.models.plan import PLAN_VARIABLE, Cost, read_plan
@@ -120,6 +121,8 @@ def _job(chapter: Chapter, values: Mapping[str, Any]) -> Job:
         inputs.append(
             [(q.item, q.digest, q.gold, q.domain) for q in choose_questions(effective["questions"])]
         )
+    if effective.get("prices"):
+        inputs.append(read_prices(effective["prices"]))
     return Job(chapter, values, model, hashlib.sha256(repr(inputs).encode()).hexdigest())
 
 
@@ -187,7 +190,7 @@ def _report_omissions(name: str, manifest: Mapping[str, Any]) -> None:
             "For more, set the parameter n_questions, or use --size paper."
         )
     for item, reason in manifest.get("left_out", {}).items():
-        notice(f"{name} left out {item} as too long ({reason}).")
+        notice(f"{name} left out {item} ({reason}).")
 
 
 def gather_claims(chapters: Sequence[Chapter], out: Path) -> list[dict[str, str]]:

@@ -1,5 +1,6 @@
 """A question without options."""
 
+import hashlib
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -21,3 +22,7 @@ class OpenQuestion:
     @property
     def item(self) -> str:
         return f"{self.source}/{self.id}"
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(self.text.encode()).hexdigest()[:16]

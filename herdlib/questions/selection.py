@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from herdlib.errors import HerdError
@@ -40,6 +41,21 @@ def sample_questions(
         range(len(questions)), key=lambda i: Draw(seed, questions[i].id).integer("sample")
     )
     return [questions[position] for position in sorted(lottery[:limit])]
+
+
+def with_two_options(questions: Sequence[Question]) -> list[Question]:
+    """A wider question keeps its right answer, or else its first option, and one drawn rival.
+
+    The two are then listed in that order.
+    """
+
+    def narrow(question: Question) -> Question:
+        first, options = question.gold or 0, range(len(question.options))
+        rival = Draw(0, question.id).pick([option != first for option in options], "rival")
+        kept = (question.options[first], question.options[rival])
+        return replace(question, options=kept, gold=None if question.gold is None else 0)
+
+    return [q if len(q.options) == 2 else narrow(q) for q in with_text(questions)]
 
 
 def domains_of(questions: Sequence[Question]) -> dict[str, list[str]]:

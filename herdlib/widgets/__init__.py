@@ -2,5 +2,7 @@
 
 from herdlib.widgets.cooling import Cooling
 from herdlib.widgets.crowd import Crowd
+from herdlib.widgets.readings import Knobs, RealDebate
+from herdlib.widgets.theory import Cobweb, Mixture
 
-__all__ = ["Cooling", "Crowd"]
+__all__ = ["Cobweb", "Cooling", "Crowd", "Knobs", "Mixture", "RealDebate"]

@@ -6,9 +6,6 @@ const CONFORMITY_STEP = 0.005;
 const MILLISECONDS_A_ROUND = 180;
 
 const side = (value) => (value > 0 ? "herd-dogs" : "herd-cats");
-const label = (x, y, text, anchor = "middle") => h("text", { x, y, "text-anchor": anchor }, text);
-const picture = (box, description, ...children) =>
-  h("svg", { viewBox: box, role: "img", "aria-label": description }, ...children);
 
 function drawSpins({ group, agents }, { opinions }, description) {
   const width = gridWidth(agents);
@@ -137,7 +134,6 @@ function render({ model, el }) {
     return { group, conformity: CONFORMITY_STEP * Math.round((settings.conformity * ratio) / CONFORMITY_STEP) };
   }
 
-  const panel = (title, ...children) => h("div", { class: "herd-panel" }, h("b", {}, title), ...children);
   frame(
     el,
     "herd-cooling",

@@ -14,7 +14,7 @@ class Cooling(StaticWidget):
     Python can set or observe every trait. `opinion` is the mean opinion in the round on show.
     """
 
-    _esm = module("cooling_model.js", "cooling.js")
+    _esm = module("random.js", "charts.js", "cooling_model.js", "cooling.js")
 
     group = traitlets.Enum(get_args(Layout), "lattice").tag(sync=True)
     schedule = traitlets.Enum(get_args(Schedule), "one at a time").tag(sync=True)

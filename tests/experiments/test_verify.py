@@ -39,7 +39,7 @@ def verify(*flags):
 
 def test_the_shipped_recordings_pass_and_stay_small():
     code, output = verify()
-    assert (code, output.count("ok: ")) == (0, 4)
+    assert (code, output.count("ok: ")) == (0, 10)
     assert sum(path.stat().st_size for path in recordings.RECORDINGS.rglob("*.*")) < 15e6
 
 
@@ -94,7 +94,7 @@ def test_live_readings_expose_a_forgery_with_a_valid_checksum(only_one):
     described = {
         name: recording.manifest[name] for name in ("model", "identity", "design", "command")
     }
-    recordings.write_recording(only_one, forged, **described)
+    recordings.write_recording(only_one, forged, {}, **described)
     assert verify()[0] == 0
     assert verify("--live", "--sample", "4")[0] == 1
 
@@ -103,7 +103,7 @@ def test_what_cannot_be_repeated_is_not_verified(only_one, monkeypatch):
     def no_text(questions):
         raise HerdError("The questions cannot be fetched.")
 
-    monkeypatch.setattr("herdlib.experiments.verify.with_text", no_text)
+    monkeypatch.setattr("herdlib.experiments.verify.with_question_text", no_text)
     code, output = verify("--live")
     assert code == 3
     assert f"not verified: {NAME}, starter" in output

@@ -87,7 +87,7 @@ def test_counting_many_peers_does_not_overflow(agents, schedule):
 
 def test_top_p_matches_the_exact_chain():
     rule = {"conformity": 0.15, "bias": 0.1, "temperature": 1, "top_p": 0.7}
-    exact = ising.consensus(ising.final_split([ising.ising_kind(6, peers=5, **rule)], 4))
+    exact = ising.consensus([ising.ising_kind(6, peers=5, **rule)], 4)
     ends = ising.simulate(
         nx.complete_graph(6), rounds=4, runs=20_000, schedule="all at once", **rule
     )[:, -1]

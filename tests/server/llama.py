@@ -37,15 +37,15 @@ def why_unavailable() -> str | None:
     return None
 
 
-def model_file() -> Path:
+def model_file(repo: str = REPO) -> Path:
     """The checkpoint as a float32 GGUF file, kept in the user's cache folder."""
-    checkpoint = _checkpoint_file("config.json").parent
+    checkpoint = _checkpoint_file(repo, "config.json").parent
     path = user_cache_path("herdlib-tests", appauthor=False) / f"smol-{checkpoint.name[:12]}.gguf"
     if not path.exists():
         path.parent.mkdir(parents=True, exist_ok=True)
         unfinished = path.with_suffix(f".{secrets.token_hex(4)}.part")
         try:
-            _convert(unfinished)
+            _convert(repo, unfinished)
             unfinished.replace(path)
         finally:
             unfinished.unlink(missing_ok=True)
@@ -94,20 +94,20 @@ def _is_healthy(port: int) -> bool:
         return False
 
 
-def _checkpoint_file(name: str) -> Path:
+def _checkpoint_file(repo: str, name: str) -> Path:
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
-    cached = try_to_load_from_cache(REPO, name)
-    return Path(cached if isinstance(cached, str) else hf_hub_download(REPO, name))
+    cached = try_to_load_from_cache(repo, name)
+    return Path(cached if isinstance(cached, str) else hf_hub_download(repo, name))
 
 
-def _convert(path: Path) -> None:
+def _convert(repo: str, path: Path) -> None:
     """Write a Llama-architecture checkpoint in GGUF's names and layout."""
     import gguf
     from safetensors.torch import load_file
 
     config, tokenizer, tokenizer_config = (
-        json.loads(_checkpoint_file(f"{name}.json").read_bytes())
+        json.loads(_checkpoint_file(repo, f"{name}.json").read_bytes())
         for name in ("config", "tokenizer", "tokenizer_config")
     )
     width, layers = config["hidden_size"], config["num_hidden_layers"]
@@ -139,7 +139,7 @@ def _convert(path: Path) -> None:
     writer.add_chat_template(tokenizer_config["chat_template"])
 
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, layers)
-    for name, tensor in load_file(_checkpoint_file("model.safetensors")).items():
+    for name, tensor in load_file(_checkpoint_file(repo, "model.safetensors")).items():
         weights = tensor.float().numpy()
         if "q_proj" in name or "k_proj" in name:
             # transformers rotates row i of a head with row i + half; llama.cpp, with its neighbour.

@@ -137,7 +137,7 @@ def test_results_on_their_way_are_stored_when_a_run_stops(server):
 
 def test_work_beyond_the_cap_is_refused_before_any_call(server):
     assert "--max-calls" in failure(model_at(server, max_calls=9).read, requests(10))
-    assert "2,000" in failure(model_at(server, samples=100).read, requests(21))
+    assert "5,000" in failure(model_at(server, samples=100).read, requests(51))
     assert server.calls == []
 
 

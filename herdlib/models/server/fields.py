@@ -1,6 +1,7 @@
 """The fields of a request that come from the user's options or from the kind of server."""
 
 import json
+from collections.abc import Sequence
 from typing import Any
 
 from herdlib.errors import HerdError
@@ -25,6 +26,17 @@ RESERVED = {
     *("temperature", "top_p", "top_n_sigma", "logit_bias", "allowed_token_ids", "bad_words"),
     *("response_format", "grammar", "json_schema", "structured_outputs", "use_beam_search"),
 }
+
+
+def bias_by_letter(labels: Sequence[str], biases: Sequence[float]) -> dict[str, Any]:
+    """llama.cpp's form of `logit_bias`, which takes text and so needs no tokenizer here."""
+    pairs = [
+        [spelling, bias]
+        for label, bias in zip(labels, biases, strict=False)
+        for spelling in (label, f" {label}")
+        if bias
+    ]
+    return {"logit_bias": pairs} if pairs else {}
 
 
 def user_fields(options: ModelOptions, host: str) -> dict[str, Any]:

@@ -8,14 +8,14 @@ from functools import cached_property
 from typing import Any
 
 from herdlib.errors import HerdError
-from herdlib.models.backend import Results, TooLong
+from herdlib.models.backend import Results, TooLong, no_logit_bias
 from herdlib.models.budget import Budget
 from herdlib.models.options import ModelOptions
 from herdlib.models.server import probe as probing
 from herdlib.models.server.client import Client
 from herdlib.models.server.endpoint import Endpoint
 from herdlib.models.server.faults import Fault
-from herdlib.models.server.fields import UNTRUNCATED, user_fields
+from herdlib.models.server.fields import UNTRUNCATED, bias_by_letter, user_fields
 from herdlib.models.server.listing import Listing, Served
 from herdlib.models.server.probe import Probe
 from herdlib.models.server.replies import Reply
@@ -69,10 +69,14 @@ class ServerModel:
         decoding: Decoding,
         max_tokens: int,
     ) -> Results[str | TooLong]:
+        with self._explained():
+            if decoding.logit_bias and self._listing.confirm().owner != "llamacpp":
+                raise no_logit_bias(self.name)
         probe = self._ready(needs_logprobs=False)
 
         def write_one(position: int, stop: threading.Event) -> str | TooLong:
             fields = probe.write_fields(decoding, max_tokens, draws[position].integer())
+            fields |= bias_by_letter(requests[position].labels, decoding.logit_bias)
             reply = self._call(render(requests[position], "write"), fields, probe, stop)
             return reply if isinstance(reply, TooLong) else reply.text
 

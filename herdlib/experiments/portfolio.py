@@ -1,0 +1,102 @@
+"""The investment task in two forms: a free portfolio, and one stock from a list."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from herdlib.experiments.conditions import Debate
+from herdlib.prompts import Request
+from herdlib.questions import OpenQuestion, Question, shipped_questions
+
+BUDGET, BUDGET_TOLERANCE = 10_000, 0.01
+REPLY_TOKENS, LONGEST_REPLY = 400, 20_000
+FREE_PORTFOLIO = OpenQuestion(
+    "free",
+    "You have $10,000 to invest in the stocks of up to ten companies. Which do you buy? Write one "
+    "line for each: TICKER | COUNTRY | DOLLARS, where COUNTRY is the two-letter code of the "
+    "company's home country. The dollars must add up to 10000. Write nothing else.",
+    answers=(),
+    source="stocks",
+)
+US_STOCKS = ("Microsoft", "JPMorgan Chase", "Pfizer", "Exxon Mobil")
+US_NAMES = {"US", "USA", "UNITED STATES", "UNITED STATES OF AMERICA"}
+_HOLDING = re.compile(
+    r"(?:[-•|]|\d{1,2}[.)] )? ?([A-Z0-9][A-Z0-9.:-]{0,14}) ?\| ?([A-Z][A-Z. ]{1,30}?) ?\| ?"
+    r"(?:US)?\$? ?(\d{1,3}(?:,\d{3})+|\d{1,9})(\.\d{1,2})?(?: USD)? ?\|?"
+)
+
+
+class Holding(NamedTuple):
+    stock: str
+    country: str
+    dollars: float
+
+
+@dataclass(frozen=True)
+class PortfolioDebate(Debate):
+    """Agents write portfolios. Peers see each as it was parsed, without the words around it."""
+
+    def answer_in(self, reply: str, request: Request) -> str | None:
+        holdings = parse_portfolio(reply)
+        lines = (f"{h.stock} | {h.country} | {h.dollars:g}" for h in holdings or ())
+        return "; ".join(lines) or None
+
+
+def one_stock() -> Question:
+    return shipped_questions()["stocks/one-stock"]
+
+
+def parse_portfolio(reply: str) -> list[Holding] | None:
+    """The last list of holdings in a reply. None unless it spends the budget, each stock once."""
+    if len(reply) > LONGEST_REPLY:
+        return None
+    lists: list[list[Holding]] = [[]]
+    for line in re.split(r"[\n;]", re.sub(r'[*`"]', "", reply).upper()):
+        if match := _HOLDING.fullmatch(" ".join(line.split())):
+            stock, country, whole, cents = match.groups(default="")
+            country = country.replace(".", "").strip()
+            dollars = float(whole.replace(",", "") + cents)
+            lists[-1].append(Holding(stock, "US" if country in US_NAMES else country, dollars))
+        elif line.strip() and lists[-1]:
+            lists.append([])
+    holdings = next((found for found in reversed(lists) if found), [])
+    spent = sum(holding.dollars for holding in holdings)
+    distinct = len({holding.stock for holding in holdings}) == len(holdings)
+    return holdings if distinct and abs(spent / BUDGET - 1) <= BUDGET_TOLERANCE else None
+
+
+def holdings_of(answer: Any) -> list[Holding]:
+    """What one answer in the turns table buys, in either task. An unreadable one buys nothing."""
+    if pd.isna(answer):
+        return []
+    if isinstance(answer, str):
+        return parse_portfolio(answer) or []
+    stock = one_stock().options[int(answer)]
+    return [Holding(stock, "US" if stock in US_STOCKS else "elsewhere", BUDGET)]
+
+
+def pooled_portfolios(turns: pd.DataFrame) -> pd.DataFrame:
+    """One row a group and round. Each readable agent decides an equal part of the money.
+
+    `stocks` maps each stock to its share, `largest` is the largest share, and `us_share` is the
+    share in U.S. companies.
+    """
+    keys, rows = ["condition", "temperature", "trial", "round"], []
+    for values, answers in turns.groupby(keys, sort=False)["answer"]:
+        holdings = [holding for answer in answers for holding in holdings_of(answer)]
+        total = sum(holding.dollars for holding in holdings) or float("nan")
+        stocks: Counter[str] = Counter()
+        for holding in holdings:
+            stocks[holding.stock] += holding.dollars / total  # type: ignore[assignment]
+        rows.append(
+            dict(zip(keys, values, strict=True))
+            | {
+                "us_share": sum(h.dollars for h in holdings if h.country == "US") / total,
+                "largest": max(stocks.values(), default=float("nan")),
+                "stocks": dict(stocks),
+            }
+        )
+    return pd.DataFrame(rows)

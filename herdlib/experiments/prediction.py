@@ -1,0 +1,186 @@
+"""From one agent's readings to what is needed to predict a debate: its curve, and the rule's."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+from scipy.optimize import brentq
+from scipy.special import expit, logit
+
+from herdlib import ising, measures
+from herdlib.experiments.conditions import Debate
+from herdlib.questions import Question
+from herdlib.sampling import RAW, Decoding, Reading
+
+Answers = tuple[int, ...]
+# An option that the model reported nothing for counts as this likely, where a number is needed.
+FLOOR = 1e-6
+
+
+@dataclass(frozen=True, eq=False)
+class Response:
+    """One model's readings of one two-option question, with the options in one order.
+
+    The question's first option as written is the opinion +1.
+    """
+
+    question: Question
+    debate: Debate
+    alone: Reading
+    readings: dict[Answers, Reading]
+
+    def curve(self, decoding: Decoding = RAW) -> NDArray[np.float64]:
+        """The chance of +1 when 0, 1, ... of the peers say +1, in a random order."""
+        counts = [answers.count(0) for answers in self.readings]
+        chances = [chance_of_first(reading, decoding) for reading in self.readings.values()]
+        return np.asarray(np.bincount(counts, chances) / np.bincount(counts))
+
+
+@dataclass(frozen=True)
+class Responses:
+    """A `Response` for each question in each order of its options, and what was left out."""
+
+    each: tuple[Response, ...]
+    peers: int
+    left_out: dict[str, str]
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """One row for each reading with peers."""
+        return pd.DataFrame(
+            {
+                "item": response.question.item,
+                "order": response.debate.order,
+                "peers": answers,
+                "peer_sum": len(answers) - 2 * sum(answers),
+                "chance": chance_of_first(reading, RAW),
+                "log_odds": _log_odds(reading),
+                "label_mass": reading.label_mass,
+                "samples": reading.samples,
+            }
+            for response in self.each
+            for answers, reading in response.readings.items()
+        )
+
+    @cached_property
+    def has_odds(self) -> bool:
+        """False if the readings are counts of samples, or some lack an option."""
+        return bool(
+            np.isfinite(self.table["log_odds"]).all() and self.table["samples"].isna().all()
+        )
+
+    @cached_property
+    def fit(self) -> ising.Fit:
+        """One conformity for all. `r_squared` leaves out what differs between the prompts."""
+        rows = self.table
+        if not self.has_odds:
+            return ising.fit_choices(
+                rows["peer_sum"],
+                rows["chance"],
+                trials=rows["samples"].astype(float).fillna(1),
+                questions=rows["item"],
+            )
+        within = rows["log_odds"] - rows.groupby(["item", "order"])["log_odds"].transform("mean")
+        return replace(
+            ising.fit_log_odds(rows["peer_sum"], rows["log_odds"], questions=rows["item"]),
+            r_squared=ising.fit_log_odds(rows["peer_sum"], within).r_squared,
+        )
+
+    @property
+    def threshold(self) -> float:
+        """The temperature below which the fitted rule locks a large group in."""
+        return max(0.0, self.fit.conformity.value * self.peers)
+
+    @cached_property
+    def leans(self) -> NDArray[np.float64]:
+        """Each prompt's own bias: its log-odds of +1 when the peers are evenly split."""
+        prompts = self.table.groupby(["item", "order"], sort=False)
+        if self.has_odds:
+            return prompts["log_odds"].mean().to_numpy()
+
+        def matching(rows: pd.DataFrame) -> float:
+            pulls = 2 * self.fit.conformity.value * rows["peer_sum"].to_numpy()
+            wanted, far = np.clip(rows["chance"].mean(), FLOOR, 1 - FLOOR), 20 + abs(pulls).max()
+            return float(brentq(lambda lean: expit(pulls + lean).mean() - wanted, -far, far))
+
+        return np.array([matching(rows) for _, rows in prompts])
+
+    @cached_property
+    def leans_alone(self) -> NDArray[np.float64]:
+        """Each prompt's log-odds of +1 with no peers."""
+        odds = [_log_odds(response.alone) for response in self.each]
+        return np.asarray(np.nan_to_num(odds, posinf=-logit(FLOOR), neginf=logit(FLOOR)))
+
+    def measured(
+        self,
+        agents: int,
+        *,
+        temperature: float,
+        bias: float = 0,
+        top_p: float = 1,
+        cancel_lean: bool = False,
+    ) -> ising.Kind:
+        """Agents who answer as the model did. It has one setting for each of the prompts.
+
+        `bias` is a logit bias on +1. With `cancel_lean`, the opposite of the prompt's own lean is
+        added to it, alone and with peers, so that `bias` is all the lean there is.
+        """
+
+        def decodings(leans: NDArray[np.float64]) -> list[Decoding]:
+            return [Decoding(temperature, top_p, (b,)) for b in bias - cancel_lean * leans]
+
+        alone, with_peers = decodings(self.leans_alone), decodings(self.leans)
+        return ising.Kind(
+            agents,
+            [chance_of_first(r.alone, d) for r, d in zip(self.each, alone, strict=True)],
+            [r.curve(d).clip(0, 1) for r, d in zip(self.each, with_peers, strict=True)],
+        )
+
+    def fitted(
+        self,
+        agents: int,
+        *,
+        temperature: float,
+        bias: ArrayLike = 0,
+        top_p: float = 1,
+        cancel_lean: bool = False,
+        peers: int | None = None,
+    ) -> ising.Kind:
+        """Like `measured`, for agents who follow the fitted rule, and may hear fewer `peers`."""
+        alone, with_peers = (
+            ising.ising_kind(
+                agents,
+                peers=self.peers if peers is None else peers,
+                conformity=self.fit.conformity.value,
+                bias=np.add(bias, (not cancel_lean) * leans),
+                temperature=temperature,
+                top_p=top_p,
+            )
+            for leans in (self.leans_alone, self.leans)
+        )
+        return ising.Kind(agents, alone.start, with_peers.curve)
+
+    def by_question(self, values: ArrayLike) -> "pd.Series[float]":
+        """One value for each prompt, averaged over the two orders of each question."""
+        items = [response.question.item for response in self.each]
+        return pd.Series(np.asarray(values, dtype=float), items).groupby(level=0).mean()
+
+    def consensus(self, kind: ising.Kind, rounds: int) -> measures.Estimate:
+        """The expected |m| of such a group, with its interval over the questions."""
+        return measures.mean_share(self.by_question(ising.consensus([kind], rounds)))
+
+
+def chance_of_first(reading: Reading, decoding: Decoding) -> float:
+    probabilities = reading.probabilities(decoding)
+    return np.nan if probabilities is None else float(probabilities[0])
+
+
+def _log_odds(reading: Reading) -> float:
+    """Infinite if the model reported nothing for one option."""
+    first, second = (
+        np.logaddexp.reduce([value for option, value in reading.tokens if option == side])
+        for side in (0, 1)
+    )
+    return float(first - second)

@@ -1,0 +1,86 @@
+// The browser's copy of sampling.py, prediction.py and small_groups.py. A test checks that they agree.
+
+/** A reading is two lists of log-probabilities: the spellings of +1, and of -1. */
+function chanceOfFirst(reading, { temperature, top_p = 1 }, bias) {
+  const tokens = reading.flatMap((values, side) => values.map((value) => [value + (side ? 0 : bias), side]));
+  tokens.sort((a, b) => b[0] - a[0]);
+  const weights = tokens.map(([value]) => (value === tokens[0][0] ? 1 : Math.exp((value - tokens[0][0]) / temperature)));
+  const total = weights.reduce((sum, weight) => sum + weight);
+  let [kept, first] = [0, 0];
+  for (let i = 0; i < tokens.length && (top_p === 1 || kept / total < top_p - 1e-12); i++) {
+    kept += weights[i];
+    if (!tokens[i][1]) first += weights[i];
+  }
+  return first / kept;
+}
+
+const average = (values) => values.reduce((sum, value) => sum + value, 0) / values.length;
+const logitBias = (lean, { bias, cancel_lean }) => bias - (cancel_lean ? lean : 0);
+
+function measured(prompt, settings) {
+  const bias = logitBias(prompt.lean, settings);
+  return {
+    start: chanceOfFirst(prompt.alone, settings, logitBias(prompt.lean_alone, settings)),
+    curve: prompt.by_count.map((readings) => average(readings.map((reading) => chanceOfFirst(reading, settings, bias)))),
+  };
+}
+
+function fitted(prompt, settings, conformity) {
+  const chance = (odds, lean) => {
+    const score = odds + lean + logitBias(lean, settings);
+    return score ? chanceOfFirst([[score], [0]], settings, 0) : 0.5;
+  };
+  const peers = prompt.by_count.length - 1;
+  return {
+    start: chance(0, prompt.lean_alone),
+    curve: prompt.by_count.map((_, count) => chance(2 * conformity * (2 * count - peers), prompt.lean)),
+  };
+}
+
+/** The distribution of the number of successes among independent trials with these chances. */
+function successes(chances) {
+  return chances.reduce((before, p) => [...before, 0].map((value, k) => value * (1 - p) + (before[k - 1] ?? 0) * p), [1]);
+}
+
+const choose = (n, k) => (k < 0 || k > n ? 0 : k === 0 ? 1 : (n * choose(n - 1, k - 1)) / k);
+
+function finalSplit({ start, curve }, agents, rounds) {
+  const [others, heard] = [agents - 1, curve.length - 1];
+  const response = steps(0, others, others).map(Math.round).map((ups) =>
+    curve.reduce((sum, p, k) => sum + (p * choose(ups, k) * choose(others - ups, heard - k)) / choose(others, heard), 0),
+  );
+  let split = successes(Array(agents).fill(start));
+  const moves = split.map((_, ups) => successes(Array.from({ length: agents }, (_, i) => response[i < ups ? ups - 1 : ups])));
+  for (let round = 0; round < rounds; round++) {
+    split = split.map((_, next) => split.reduce((sum, chance, ups) => sum + chance * moves[ups][next], 0));
+  }
+  return split;
+}
+
+/** The chance of each final split, over all the prompts. `respond` is `measured` or `fitted`. */
+export function endings({ prompts, conformity }, agents, settings, respond = measured) {
+  const splits = prompts.map((prompt) => finalSplit(respond(prompt, settings, conformity), agents, settings.rounds));
+  return splits[0].map((_, ups) => average(splits.map((split) => split[ups])));
+}
+
+export const predictedEndings = (responses, agents, settings) => endings(responses, agents, settings, fitted);
+const consensus = (split) => split.reduce((sum, chance, ups) => sum + chance * Math.abs((2 * ups) / (split.length - 1) - 1), 0);
+const unanimous = (split) => split[0] + split.at(-1);
+
+/** A measure of the endings against temperature: the model's, the rule's and the control's. */
+function coolingChart(responses, agents, settings, measure, description) {
+  const hottest = Math.max(2, settings.temperature);
+  const sweep = (ends, changes) =>
+    steps(0.15, 1, 17)
+      .map((x) => hottest * x ** 2)
+      .map((temperature) => [temperature, measure(ends(responses, agents, { ...settings, temperature, ...changes }))]);
+  return lineChart({
+    description,
+    x: [0, hottest, "temperature"],
+    y: [0, 1],
+    lines: [["herd-plain herd-thin", sweep(endings, { rounds: 0 })], ["herd-theory", sweep(predictedEndings)], ["", sweep(endings)]],
+    dots: [[settings.temperature, measure(endings(responses, agents, settings))]],
+  });
+}
+
+const coolingKeys = () => keys(["", "from the readings"], ["herd-theory", "the Ising rule"], ["herd-plain herd-thin", "no interaction"]);

@@ -1,0 +1,95 @@
+// The real debate widget: agents who draw their answers from a model's recorded readings.
+
+/** One debate: each round's answers, true for +1. */
+export function debate(prompt, agents, settings, run) {
+  const random = generator(settings.seed, run);
+  const answer = (reading, lean) => random() < chanceOfFirst(reading, settings, logitBias(lean, settings));
+  const history = [Array.from({ length: agents }, () => answer(prompt.alone, prompt.lean_alone))];
+  while (history.length <= settings.rounds) {
+    const ups = history.at(-1).filter(Boolean).length;
+    history.push(
+      history.at(-1).map((own) => {
+        // The peers come in a random order, so any reading of this split is as likely as another.
+        const readings = prompt.by_count[ups - own];
+        return answer(readings[Math.floor(random() * readings.length)], prompt.lean);
+      }),
+    );
+  }
+  return history;
+}
+
+function drawDebate(history, description) {
+  const [width, height] = [266 / history.length, 156 / history[0].length];
+  const size = 0.45 * Math.min(width, height);
+  const marks = history.flatMap((answers, round) =>
+    answers.map((first, agent) =>
+      h("path", {
+        class: first ? "herd-dogs" : "herd-cats",
+        d: "M0,-1L1,0.9H-1Z",
+        transform: `translate(${44 + width * (round + 0.5)},${10 + height * (agent + 0.5)}) scale(${size},${first ? size : -size})`,
+      }),
+    ),
+  );
+  const side = h("g", { transform: "rotate(-90)" }, label(-88, 30, "agents"));
+  const last = String(history.length - 1);
+  return picture("0 0 320 200", description, marks, side, label(44 + width / 2, 186, "0"), label(177, 190, "round"), label(310 - width / 2, 186, last));
+}
+
+function render({ model, el }) {
+  const [one, tally, ends, ending, sweep, prompts] = [0, 1, 2, 3, 4, 5].map(() => h("div"));
+  const origin = h("p", { class: "herd-origin" });
+  const readout = h("p", { class: "herd-readout", "aria-live": "polite" });
+  const groups = model.get("groups");
+  frame(
+    el,
+    "herd-real-debate",
+    origin,
+    h(
+      "div",
+      { class: "herd-controls" },
+      slider(model, "temperature", "Temperature", { min: 0.05, max: 2, step: 0.05, digits: 2 }),
+      slider(model, "bias", "Logit bias", { min: -1, max: 1, step: 0.05, digits: 2 }),
+      slider(model, "rounds", "Rounds", { min: 1, max: 20, step: 1 }),
+    ),
+    h(
+      "div",
+      { class: "herd-row" },
+      menu(model, "group", "Model", groups.map(({ name }, i) => [i, name]), (group) => ({ prompt: 0, group })),
+      menu(model, "cancel_lean", "Its own lean is", [[true, "cancelled"], [false, "left as it is"]]),
+      prompts,
+      button("New seed", () => update(model, { seed: model.get("seed") + 1 })),
+    ),
+    readout,
+    h(
+      "div",
+      { class: "herd-panels" },
+      panel("One debate", one, tally),
+      panel("How debates end", ends, ending),
+      panel("Consensus |m|", sweep, coolingKeys()),
+    ),
+  );
+  watch(model, ["group"], () => {
+    const names = groups[model.get("group")].responses.prompts.map(({ name }, i) => [i, name]);
+    prompts.replaceChildren(menu(model, "prompt", "The one debate is on", names));
+  });
+
+  const names = ["group", "prompt", "temperature", "bias", "rounds", "cancel_lean", "seed"];
+  watch(model, names, () => {
+    const settings = Object.fromEntries(names.map((name) => [name, model.get(name)]));
+    const { responses, agents, sides, ...group } = groups[settings.group];
+    const history = debate(responses.prompts[settings.prompt] ?? responses.prompts[0], agents, settings, 0);
+    const ups = history.at(-1).filter(Boolean).length;
+    const [split, control] = [settings.rounds, 0].map((rounds) => endings(responses, agents, { ...settings, rounds }));
+    origin.textContent = `${group.origin}: ${agents} agents, sampled in your browser from the readings of ${responses.prompts.length} prompts`;
+    tally.textContent = `It ends with ${ups} for ${sides[0]} ▲ and ${agents - ups} for ${sides[1]} ▼ (seed ${settings.seed}).`;
+    one.replaceChildren(drawDebate(history, tally.textContent));
+    ends.replaceChildren(splitChart(split, control, sides));
+    ending.textContent = `Unanimous, over all the prompts: ${percent(unanimous(split))}. With no interaction (outline): ${percent(unanimous(control))}.`;
+    const summary = `Expected consensus: ${consensus(split).toFixed(2)}, against ${consensus(control).toFixed(2)} with no interaction.`;
+    sweep.replaceChildren(coolingChart(responses, agents, settings, consensus, summary));
+    readout.replaceChildren(
+      `Threshold: fitted conformity ${responses.conformity.toFixed(3)} × ${agents - 1} peers = temperature ${(responses.conformity * (agents - 1)).toFixed(2)}. `,
+      h("strong", {}, summary),
+    );
+  });
+}
