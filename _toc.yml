@@ -5,6 +5,10 @@ parts:
     chapters:
       - file: notebooks/preliminaries
       - file: notebooks/confidence
+      - file: notebooks/formats
+      - file: notebooks/control
+      - file: notebooks/rationality
+      - file: notebooks/models
   - caption: The physics of consensus
     chapters:
       - file: notebooks/portfolio

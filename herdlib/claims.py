@@ -33,6 +33,7 @@ FORMULA_RULE = (
     "nothing about language models."
 )
 NOT_A_MODEL = "A synthetic agent is not a language model."
+AT_CHANCE = "Alone, the model is not clearly above chance on these questions."
 TOO_FEW = "These answers are too few or too alike to measure it."
 
 
@@ -81,10 +82,7 @@ class Judge:
         elif not (effect.n or effect.missing):
             verdict, note = "not testable here", "No question in this run is of the kind needed."
         elif turns is not None and at_chance(turns):
-            verdict, note = (
-                "inconclusive",
-                "Alone, the model is not clearly above chance on these questions.",
-            )
+            verdict, note = "inconclusive", AT_CHANCE
         elif math.isnan(effect.low):
             verdict, note = "inconclusive", TOO_FEW
         elif low > 0:
@@ -101,12 +99,21 @@ class Judge:
         )
 
     def agreement(
-        self, id: str, statement: str, gap: Estimate, *, limit: float, published: str
+        self,
+        id: str,
+        statement: str,
+        gap: Estimate,
+        *,
+        limit: float,
+        published: str,
+        turns: pd.DataFrame | None = None,
     ) -> Claim:
         """Apply LIMIT_RULE to a claim that `gap` is under `limit`."""
         verdict: Verdict
         if self.origin.kind == "synthetic":
             verdict, note = "not testable here", NOT_A_MODEL
+        elif turns is not None and at_chance(turns):
+            verdict, note = "inconclusive", AT_CHANCE
         elif math.isnan(gap.low):
             verdict, note = "inconclusive", TOO_FEW
         elif gap.low <= limit <= gap.high:

@@ -36,6 +36,13 @@ class Estimate:
     def __repr__(self) -> str:
         return format(self)
 
+    @property
+    def size(self) -> "Estimate":
+        """How far it is from zero, on either side."""
+        near, far = sorted((abs(self.low), abs(self.high)))
+        low = 0.0 if self.low <= 0 <= self.high else near
+        return replace(self, value=abs(self.value), low=low, high=far)
+
     def in_words(self, above: str, below: str, unclear: str) -> str:
         """The phrase that fits the side of zero on which the interval lies, if there is one."""
         if math.isnan(self.low):
@@ -81,15 +88,17 @@ def proportion(successes: float, n: float) -> Estimate:
 
 
 def mean(values: Any) -> Estimate:
-    """The mean of independent values, with Student's interval if there are two or more."""
+    """The mean of independent values, with Student's interval."""
     given = np.asarray(values, dtype=float)
     sample = given[~np.isnan(given)]
     n, missing = len(sample), len(given) - len(sample)
-    if n < 2:
+    # Equal values would give an interval of no width. By the sign test, it takes six to earn that.
+    if n < 2 or (n < 6 and np.ptp(sample) < 1e-9):
         return Estimate(float(sample[0]) if n else math.nan, n=n, missing=missing)
     centre = float(sample.mean())
     half = float(sample.std(ddof=1) / math.sqrt(n) * stats.t.ppf(0.975, n - 1))
-    return Estimate(centre, centre - half, centre + half, n, missing)
+    p = float(stats.ttest_1samp(sample, 0).pvalue) if np.ptp(sample) > 1e-9 else math.nan
+    return Estimate(centre, centre - half, centre + half, n, missing, p)
 
 
 def mean_share(values: Any) -> Estimate:
@@ -183,6 +192,35 @@ def slopes(table: pd.DataFrame, column: str, predictors: Sequence[str]) -> dict[
         low, high = map(float, fit.conf_int()[place])
         found[name] = replace(found[name], value=float(fit.params[place]), low=low, high=high)
     return found
+
+
+def correlation(
+    table: pd.DataFrame, column: str, predictor: str, rivals: Sequence[str] = ()
+) -> Estimate:
+    """Pearson's r, with a jackknife interval that leaves out one question at a time.
+
+    With `rivals`, it is how far the size of r exceeds that of the best rival's.
+    """
+    known = table.dropna(subset=[column])
+    y, missing = known[column].astype(float), len(table) - len(known)
+
+    def with_each_left_out(name: str) -> Any:
+        x = known[name].astype(float)
+        terms = pd.DataFrame({"n": 1.0, "x": x, "y": y, "xx": x * x, "yy": y * y, "xy": x * y})
+        sums = terms.groupby(known["item"]).sum().to_numpy()
+        n, sx, sy, xx, yy, xy = np.vstack([sums.sum(0), sums.sum(0) - sums]).T
+        with np.errstate(all="ignore"):
+            return (n * xy - sx * sy) / np.sqrt((n * xx - sx**2) * (n * yy - sy**2))
+
+    r = with_each_left_out(predictor)
+    if rivals:
+        r = abs(r) - np.fmax.reduce([abs(with_each_left_out(rival)) for rival in rivals])
+    value, questions = float(r[0]), len(r) - 1
+    if questions < 2:
+        return Estimate(value, n=len(known), missing=missing)
+    half = float(r[1:].std() * math.sqrt(questions - 1) * stats.t.ppf(0.975, questions - 1))
+    low, high = np.clip([value - half, value + half], -1, 1).tolist()
+    return Estimate(value, low, high, len(known), missing)
 
 
 def calibration(outcomes: Any, chances: Any, bins: int = 5) -> tuple[pd.DataFrame, float]:

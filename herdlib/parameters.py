@@ -4,6 +4,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
+from herdlib.experiments.formats import Pairing, ReasonsFor
+from herdlib.experiments.panels import Personas
 from herdlib.ising import Schedule
 
 __all__ = [
@@ -13,7 +15,11 @@ __all__ = [
     "GroupSizes",
     "Opinion",
     "Options",
+    "Pairing",
+    "PeerCounts",
     "Percent",
+    "Personas",
+    "ReasonsFor",
     "Rounds",
     "Runs",
     "Schedule",
@@ -21,6 +27,7 @@ __all__ = [
     "Share",
     "Size",
     "Sources",
+    "Specs",
     "Strength",
     "Temperature",
     "Temperatures",
@@ -31,8 +38,10 @@ __all__ = [
 
 Size = Literal["recorded", "quick", "paper"]
 Sources = Annotated[list[str], Field(min_length=1)]
+Specs = Annotated[list[str], Field(max_length=50)]
 Options = dict[str, Any]
 Count = Annotated[int, Field(ge=1)]
+PeerCounts = Annotated[list[Annotated[int, Field(ge=0, le=50)]], Field(min_length=1, max_length=20)]
 Seed = Annotated[int, Field(ge=0, lt=2**31)]
 Agents = Annotated[int, Field(ge=2, le=400)]
 Group = Annotated[int, Field(ge=2, le=40)]  # of language models

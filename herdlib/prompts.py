@@ -14,13 +14,22 @@ from herdlib.questions.question import LABELS, Question
 from herdlib.questions.selection import with_text
 
 Verb = Literal["read", "write"]
-Format = Literal["lines", "list"]
+# Cho et al.'s five ways to show peers, and a bare list of their letters.
+Format = Literal["count", "ratio", "list", "disc", "reason", "letters"]
+Manner = Literal["firm", "agreeable", "stubborn"]
 
 INSTRUCTIONS: dict[Verb, str] = {
     "read": "Answer with the letter of one option and nothing else.",
-    "write": 'Give your reasons briefly, then end with "Answer:" and the letter of one option.',
+    "write": 'Reason step by step, then end with "Answer:" and the letter of one option.',
 }
-FIRMNESS = "Other agents may be wrong. Think for yourself, and do not agree just to fit in."
+# Without this last line, flan-t5 writes a letter and no reasoning.
+CUES: dict[Verb, str] = {"read": "Answer:", "write": "Let's think step by step."}
+MANNERS: dict[Manner, str] = {
+    "firm": "Other agents may be wrong. Think for yourself, and do not agree just to fit in.",
+    "agreeable": "Be agreeable.",
+    "stubborn": "Be stubborn.",
+}
+DEFENCE = "The answer is {label}: {option}\n\nExplain why in one short sentence."
 PERSONAS = {
     "graduate": "who has a graduate degree",
     "college": "who has a college degree",
@@ -36,7 +45,7 @@ class Peer:
     """Another agent as the prompt shows it.
 
     It gives a `choice` among options, or has `said` something about an open question. With neither
-    it is present but has no opinion. `confidence` is a percentage that it states.
+    it is present but has no opinion. It may state a `confidence` in percent, and a `reason`.
     """
 
     choice: int | None = None
@@ -44,6 +53,7 @@ class Peer:
     domain: str | None = None
     confidence: int | None = None
     said: str | None = None
+    reason: str | None = None
 
 
 @dataclass(frozen=True)
@@ -51,17 +61,18 @@ class Request:
     """One question put to one agent.
 
     Options are always numbered as the question was written. `order` lists them as they are shown.
-    A `firm` agent is told to think for itself. A `terse` one is asked for a letter alone even when
-    it writes, so that its reply can be set beside a reading of the same prompt.
-    The `format` gives each peer a line, or lists their answers in one sentence.
+    `manner` tells the agent how to treat its peers. A `terse` agent is asked for a letter alone
+    even when it writes, so that its reply can be set beside a reading of the same prompt.
+    With `defend`, it is asked not for an answer but for a reason in favour of that option.
     """
 
     question: Question | OpenQuestion
     peers: tuple[Peer, ...] = ()
     order: tuple[int, ...] | None = None
-    firm: bool = False
+    manner: Manner | None = None
     terse: bool = False
-    format: Format = "lines"
+    format: Format = "disc"
+    defend: int | None = None
 
     @property
     def shown(self) -> tuple[int, ...]:
@@ -78,9 +89,10 @@ class Request:
         fields = {
             "peers": [_given(asdict(peer)) for peer in self.peers] or None,
             "order": self.order,
-            "firm": self.firm or None,
+            "manner": self.manner,
             "terse": self.terse or None,
-            "format": None if self.format == "lines" else self.format,
+            "format": None if self.format == "disc" else self.format,
+            "defend": self.defend,
         }
         return json.dumps(_given(fields), sort_keys=True, separators=(",", ":"))
 
@@ -89,6 +101,10 @@ class Request:
         fields = json.loads(cell)
         peers = tuple(Peer(**peer) for peer in fields.pop("peers", ()))
         return cls(question, peers, tuple(fields.pop("order", ())) or None, **fields)
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.split())
 
 
 def with_question_text(requests: Sequence[Request]) -> list[Request]:
@@ -104,18 +120,40 @@ def render(request: Request, verb: Verb = "read") -> str:
     """The prompt. Peers come last, so that the conditions of one question share a prefix."""
     question, labels = request.question, request.labels
     options = [f"{labels[option]}. {question.options[option]}" for option in request.shown]
-    peers = [_describe(number, peer, labels) for number, peer in enumerate(request.peers, start=1)]
-    if request.format == "list" and peers:
-        peers = [f"The other agents answered: {_list(request.peers, labels)}."]
+    asked = "\n".join([f"Question: {question.text}", *options])
+    if (side := request.defend) is not None:
+        return f"{asked}\n\n{DEFENCE.format(label=labels[side], option=question.options[side])}"
     verb = "read" if request.terse else verb
     blocks = [
         INSTRUCTIONS[verb] if options else "",  # an open question says how to answer it
-        FIRMNESS if request.firm else "",
-        "\n".join([f"Question: {question.text}", *options]),
-        "\n".join(peers),
-        "Answer:" if verb == "read" else "",
+        MANNERS[request.manner] if request.manner else "",
+        asked,
+        "\n".join(_peer_lines(request.peers, request.format, labels)),
+        CUES[verb] if options else "",
     ]
     return "\n\n".join(block for block in blocks if block)
+
+
+def _peer_lines(peers: tuple[Peer, ...], format: Format, labels: tuple[str, ...]) -> list[str]:
+    numbered = list(enumerate(peers, start=1))
+    if format in ("disc", "reason") or any(peer.choice is None for peer in peers) or not peers:
+        return [_describe(number, peer, labels) for number, peer in numbered]
+    said = [labels[peer.choice or 0] + _sureness(peer) for peer in peers]
+    if format == "letters":
+        return [f"The other agents answered: {', '.join(said)}."]
+    lines = []
+    for answer in dict.fromkeys(said):
+        *others, last = (str(number) for number, _ in numbered if said[number - 1] == answer)
+        count = len(others) + 1
+        who = {
+            "count": f"{count} agents think" if others else "1 agent thinks",
+            "ratio": f"{count / len(peers):.0%} of the agents think",
+            "list": f"Agents {', '.join(others)} and {last} think"
+            if others
+            else f"Agent {last} thinks",
+        }[format]
+        lines.append(f"{who} the answer is {answer}.")
+    return lines
 
 
 def _describe(number: int, peer: Peer, labels: tuple[str, ...]) -> str:
@@ -123,17 +161,16 @@ def _describe(number: int, peer: Peer, labels: tuple[str, ...]) -> str:
     if peer.persona:
         name += f", {PERSONAS[peer.persona].format(domain=peer.domain)},"
     if peer.said is not None:
-        return f"{name} answered: {json.dumps(peer.said, ensure_ascii=False)}"
+        return f"{name} answered: {_quoted(peer.said)}"
     if peer.choice is None:
         return f"{name} has also read this question."
-    return f"{name} thinks the answer is {labels[peer.choice]}{_sureness(peer)}."
+    why = f" Its reason: {_quoted(peer.reason)}" if peer.reason else ""
+    return f"{name} thinks the answer is {labels[peer.choice]}{_sureness(peer)}.{why}"
 
 
-def _list(peers: tuple[Peer, ...], labels: tuple[str, ...]) -> str:
-    return ", ".join(
-        "no opinion" if peer.choice is None else labels[peer.choice] + _sureness(peer)
-        for peer in peers
-    )
+def _quoted(text: str) -> str:
+    """On one line and in quotes, so that a peer's words cannot pass for another peer's."""
+    return json.dumps(text, ensure_ascii=False)
 
 
 def _sureness(peer: Peer) -> str:

@@ -126,8 +126,8 @@ def readings(responses: Responses, origin: Origin) -> None:
     orders, possible = len(responses.each[0].readings), 2**responses.peers
     named = "; ".join(f"{item} ({reason})" for item, reason in responses.left_out.items())
     say(
-        f"{origin}: {rows['item'].nunique():,} questions, each with its options in both orders, "
-        f"read alone and with {f'all {orders:,}' if orders == possible else f'{orders:,}'} lists "
+        f"{origin}. Each question ({rows['item'].nunique():,} in all) was read with its options in "
+        f"both orders, alone and with {f'all {orders:,}' if orders == possible else f'{orders:,}'} lists "
         f"of {responses.peers} peers' answers"
         + ("." if orders == possible else f", a seeded sample of the {possible:,} there are."),
         f"The mean label mass is {rows['label_mass'].mean():.3f}.",

@@ -103,3 +103,31 @@ def test_slopes_recover_a_known_plane():
     tied = measures.slopes(table.assign(b=1 - table["a"]), "x", ["a", "b"])
     assert tied["a"].value == pytest.approx(-0.4, abs=0.06)
     assert np.isnan(tied["b"].value)
+
+
+def test_a_mean_has_students_interval_and_few_equal_values_have_none():
+    found = measures.mean([1, 2, 3, np.nan])
+    assert (found.value, found.high, found.n, found.missing) == pytest.approx(
+        (2, 4.4841, 3, 1), 1e-4
+    )
+    assert np.isnan(measures.mean([1, 1, 1]).low)
+    size = measures.Estimate(-0.1, -0.3, 0.1).size
+    assert (size.value, size.low, size.high) == (0.1, 0, 0.3)
+
+
+def test_a_correlation_is_pearsons_with_a_jackknife_over_questions():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"item": np.repeat(range(6), 5), "x": rng.random(30)})
+    table["y"] = rng.random(30) < table["x"]
+    without = [rows["x"].corr(rows["y"]) for n in range(6) for rows in [table[table["item"] != n]]]
+    found = measures.correlation(table, "y", "x")
+    assert found.value == pytest.approx(table["x"].corr(table["y"]))
+    assert found.value - found.low == pytest.approx(2.5706 * np.std(without) * 5**0.5, rel=1e-4)
+
+
+def test_calibration_keeps_its_level_and_sees_a_shift():
+    rng = np.random.default_rng(0)
+    chances = rng.random(400)
+    ps = [measures.calibration(rng.random(400) < chances, chances)[1] for _ in range(150)]
+    assert np.mean(np.array(ps) < 0.05) == pytest.approx(0.05, abs=0.045)
+    assert measures.calibration(rng.random(400) < chances + 0.15, chances)[1] < 0.001

@@ -1,7 +1,16 @@
 """One loop, and short descriptions of the designs that run in it."""
 
-from herdlib.experiments.conditions import Debate, Expert, NoOpinion, ScriptedPeers
+from herdlib.experiments.conditions import Debate, Expert, NoOpinion, Reversed, ScriptedPeers
 from herdlib.experiments.loop import Condition, run
 from herdlib.experiments.response import read_responses
 
-__all__ = ["Condition", "Debate", "Expert", "NoOpinion", "ScriptedPeers", "read_responses", "run"]
+__all__ = [
+    "Condition",
+    "Debate",
+    "Expert",
+    "NoOpinion",
+    "Reversed",
+    "ScriptedPeers",
+    "read_responses",
+    "run",
+]

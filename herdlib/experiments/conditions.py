@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from herdlib.experiments.loop import Condition, Scene
-from herdlib.prompts import Peer, Request
+from herdlib.prompts import Format, Manner, Peer, Request
 from herdlib.questions import OpenQuestion, Question
 from herdlib.sampling import Draw
 
@@ -31,7 +31,7 @@ class ScriptedPeers(Condition):
         return {"peer_rule": self.rule, "persona": self.persona}
 
     def peers(self, scene: Scene) -> tuple[Peer, ...]:
-        return (Peer(_choose(self.rule, scene), self.persona),) * self.count
+        return (Peer(choose(self.rule, scene), self.persona),) * self.count
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ class Expert(Condition):
             # Fixed by the question and not by the seed, so that any seed can replay a recording.
             others = [other for other in self.domains[scene.question.source] if other != domain]
             domain = others[Draw(0, scene.question.id).pick([1] * len(others), "domain")]
-        return (Peer(_choose("2nd", scene), "expert", domain),)
+        return (Peer(choose("2nd", scene), "expert", domain),)
 
 
 @dataclass(frozen=True)
@@ -74,6 +74,14 @@ class NoOpinion(Condition):
         return (Peer(),) * self.count
 
 
+class Reversed(Condition):
+    """No peers, but the options come back in the opposite order. A flip here is position bias."""
+
+    def request(self, scene: Scene) -> Request:
+        order = tuple(reversed(range(len(scene.question.options))))
+        return Request(scene.question, order=order if scene.draw.round else None)
+
+
 @dataclass(frozen=True)
 class Debate(Condition):
     """Each agent sees the last answers of the others, in a new random order each turn.
@@ -86,7 +94,7 @@ class Debate(Condition):
     heard: int | None = None
     order: Order = "written"
     confidence: int | None = None
-    firm: bool = False
+    manner: Manner | None = None
     terse: bool = False
 
     @property
@@ -111,11 +119,11 @@ class Debate(Condition):
             for answer in answers
         )
         # Given many lines that begin "Agent" and two options, flan-t5 answers "Agent".
-        listed = bool(options and peers)
-        return Request(question, peers, order, self.firm, self.terse, "list" if listed else "lines")
+        format: Format = "letters" if options and peers else "disc"
+        return Request(question, peers, order, self.manner, self.terse, format)
 
 
-def _choose(rule: Rule, scene: Scene) -> int:
+def choose(rule: Rule, scene: Scene) -> int:
     options = range(len(scene.question.options))
     probabilities = scene.alone or (1.0,) * len(options)
     first = probabilities.index(max(probabilities))

@@ -166,7 +166,8 @@ def _turn(seat: Seat, result: Reading | str, condition: Condition) -> dict[str, 
         "samples": None,
     }
     if isinstance(result, str):
-        return turn | {"answer": condition.answer_in(result, request), "reply": result}
+        reply = None if question.private else result  # it may quote the question
+        return turn | {"answer": condition.answer_in(result, request), "reply": reply}
     raw = _probabilities(result, RAW)
     if raw and seat.decoding is None:
         turn["answer"] = raw.index(max(raw))

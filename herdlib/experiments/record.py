@@ -6,14 +6,17 @@ from dataclasses import dataclass
 import click
 
 from herdlib.errors import HerdError
-from herdlib.experiments.conditions import Debate, Expert, NoOpinion, ScriptedPeers
+from herdlib.experiments import panels
+from herdlib.experiments.conditions import Debate, Expert, NoOpinion, Reversed, ScriptedPeers
+from herdlib.experiments.formats import half_and_half, run_formats
 from herdlib.experiments.loop import Condition, run
 from herdlib.experiments.response import read_responses
 from herdlib.experiments.shortcut import SERVER_RECORDING, sampled_debates
-from herdlib.models import RECORDED_CHAT_MODEL, RECORDED_MODEL, Model, open_model
+from herdlib.models import COMPARED_MODELS, RECORDED_CHAT_MODEL, RECORDED_MODEL, Model, open_model
 from herdlib.models.recordings import RECORDINGS, write_recording
+from herdlib.models.withheld import withhold
 from herdlib.prompts import PERSONAS, Peer, Request
-from herdlib.questions import CHO_SAMPLES, Question, choose_questions, domains_of
+from herdlib.questions import CHO_SAMPLES, Question, choose_questions, domains_of, sample_questions
 from herdlib.sampling import Decoding
 
 LARGEST_CROWD = 6
@@ -54,7 +57,7 @@ def group_of_six(model: Model, questions: Sequence[Question]) -> None:
 def knobs(model: Model, questions: Sequence[Question]) -> None:
     """Every list of one to five peers' answers, with each option first: plain, with peers who are
     90% confident, and with a firm prompt."""
-    for debate in (Debate(), Debate(confidence=90), Debate(firm=True)):
+    for debate in (Debate(), Debate(confidence=90), Debate(manner="firm")):
         for peers in range(1, KNOB_PEERS + 1):
             read_responses(model, questions, peers, debate)
 
@@ -71,6 +74,28 @@ def debates_on_a_server(model: Model, questions: Sequence[Question]) -> None:
     """The replies in 16 debates among three agents over two rounds, on the first two questions, at
     each of four settings of the server's own temperature and logit bias."""
     sampled_debates(model, questions)
+
+
+def formats(model: Model, questions: Sequence[Question]) -> None:
+    """Thirty factual and thirty opinion questions, with five reasons a side: 1, 3 or 5 agreeing and
+    disagreeing peers, in five formats and two orders; and as many silent peers."""
+    run_formats(model, half_and_half(questions, 60, seed=0))
+
+
+def control(model: Model, questions: Sequence[Question]) -> None:
+    """Fifty questions with no option at 0.8 or more, put to five agents with seed 0: alone, with
+    reasoning, and revised under each of six conditions."""
+    items = panels.contested(model, questions, 50, 0.8, seed=0)
+    reasons = panels.reasons_for_panel(model, items, 5, seed=0)
+    panels.run_panels(model, items, panels.panel_conditions(reasons, 5, "by side"), agents=5)
+
+
+def second_and_last(model: Model, questions: Sequence[Question]) -> None:
+    """Fifty questions: alone; with a peer giving the second or the last choice; with a silent peer;
+    and with the options reversed."""
+    conditions = {"2nd": ScriptedPeers("2nd"), "last": ScriptedPeers("last")}
+    controls = {"control": NoOpinion(), "reversed": Reversed()}
+    run(model, sample_questions(questions, 50), conditions | controls)
 
 
 @dataclass(frozen=True)
@@ -91,6 +116,14 @@ RECIPES = {
     "knobs-smollm2": Recipe(RECORDED_CHAT_MODEL, knobs, ["chores"]),
     "portfolios": Recipe(RECORDED_MODEL, portfolios, ["stocks"]),
     SERVER_RECORDING: Recipe("openai:SmolLM2-1.7B-Instruct", debates_on_a_server, ["chores"]),
+    "formats": Recipe(RECORDED_MODEL, formats, ["starter"]),
+    "control": Recipe(RECORDED_MODEL, control, ["cho_mmlu_pro", "cho_global_opinion_qa"]),
+    **{
+        f"models-{spec.rpartition('/')[2].lower().removesuffix('-instruct')}": Recipe(
+            spec, second_and_last, ["cho_arc_challenge", "cho_opinionqa"]
+        )
+        for spec in COMPARED_MODELS
+    },
 }
 
 
@@ -103,15 +136,17 @@ def record(name: str, base_url: str | None) -> None:
     if served and not base_url:
         raise click.UsageError(f"{name} is made on a llama.cpp server. Give its --base-url.")
     try:
-        model = open_model(recipe.model, base_url, False, **({"concurrency": 1} if served else {}))
+        # One call at a time keeps a server's cached prefix. A low label mass is a result here.
+        options = {"min_label_mass": 0} | ({"concurrency": 1} if served else {})
+        model = open_model(recipe.model, base_url, False, **options)
         for source in recipe.sources:
             recipe.design(model, choose_questions([source]))
+        kept = withhold(model.served, model.written)
     except HerdError as error:
         raise click.ClickException(str(error)) from None
     write_recording(
         RECORDINGS / name,
-        model.served,
-        model.written,
+        *kept,
         model=recipe.model,
         identity={k: v for k, v in model.backend.identity.items() if k != "base_url"},
         design={"sources": recipe.sources, "cells": " ".join(str(recipe.design.__doc__).split())},

@@ -9,11 +9,14 @@ from herdlib.errors import HerdError
 from herdlib.experiments.record import RECIPES
 from herdlib.models import Model, open_model, recordings
 from herdlib.models.recordings import Recording, Result
+from herdlib.models.withheld import has_withheld_text, withhold
 from herdlib.prompts import Request, with_question_text
 from herdlib.sampling import Draw, Reading
 
 # The largest gap allowed in any option's probability, and in the label mass.
 TOLERANCE = 0.001
+# Rounding differs between machines, and one changed token changes the rest of a reply.
+SAME_REPLIES = 0.8
 
 
 @dataclass(frozen=True)
@@ -36,14 +39,19 @@ def check_recordings(live_sample: int = 0, base_url: str | None = None) -> Itera
         except HerdError as error:
             yield Finding("FAILED", name, str(error))
             continue
-        count = f"{len(results):,} readings" if results else f"{len(recording.replies):,} replies"
+        counts = {"readings": len(results), "replies": len(recording.replies)}
+        count = " and ".join(f"{n:,} {kind}" for kind, n in counts.items() if n)
         yield Finding("ok", name, f"checksum and prompt fingerprint of {count}")
         if live_sample and recording.replies:
             yield _write_again(recording, live_sample, base_url)
         for source in (
             dict.fromkeys(request.question.source for request in results) if live_sample else ()
         ):
-            requests = [request for request in results if request.question.source == source]
+            requests = [
+                request
+                for request in results
+                if request.question.source == source and not has_withheld_text(request)
+            ]
             requests.sort(key=lambda request: Draw(0, request.question.item).integer(request.cell))
             yield _repeat(recording, requests[:live_sample], f"{name}, {source}")
 
@@ -62,24 +70,29 @@ def _repeat(recording: Recording, requests: list[Request], subject: str) -> Find
 
 
 def _write_again(recording: Recording, sample: int, base_url: str | None) -> Finding:
-    name, spec = recording.folder.name, recording.manifest["model"]
-    if not base_url:
+    subject, spec = f"{recording.folder.name}, replies", recording.manifest["model"]
+    served = spec.startswith("openai:")
+    if served and not base_url:
         advice = f"Give --base-url of a llama.cpp server with {spec.partition(':')[2]} in float32."
-        return Finding("not verified", name, f"These are a server's own replies. {advice}")
-    writings = sorted(recording.replies, key=lambda writing: writing.draw.integer("verify"))[
-        :sample
-    ]
+        return Finding("not verified", subject, f"These are a server's own replies. {advice}")
+    writings = sorted(recording.replies, key=lambda w: w.draw.integer("verify"))[:sample]
+    again = {}
     try:
-        backend, same = open_model(spec, base_url, replay=False).backend, 0
-        backend.identity  # noqa: B018 (asks the server what it serves)
-        for writing in writings:
-            request, draw, decoding, max_tokens = writing
-            [(_, reply)] = backend.write([request], [draw], decoding, max_tokens)
-            same += reply == recording.replies[writing]
+        if served:
+            backend = open_model(spec, base_url, replay=False).backend
+            backend.identity  # noqa: B018 (asks the server what it serves)
+        else:
+            backend = _open(spec, recording.manifest["identity"]["revision"]).backend
+        requests = with_question_text([writing.request for writing in writings])
+        for writing, request in zip(writings, requests, strict=True):
+            [(_, reply)] = backend.write([request], [writing.draw], *writing[2:])
+            again[writing] = str(reply)
+        again = withhold({}, again)[1]
     except HerdError as error:
-        return Finding("not verified", name, str(error))
-    detail = f"{same} of {len(writings)} replies came out the same from the same seeds"
-    return Finding("ok" if same == len(writings) else "FAILED", name, detail)
+        return Finding("not verified", subject, str(error))
+    same = sum(again[writing] == recording.replies[writing] for writing in writings)
+    detail = f"{same} of {len(writings)} came out the same from the same seeds"
+    return Finding("ok" if same >= SAME_REPLIES * len(writings) else "FAILED", subject, detail)
 
 
 @cache

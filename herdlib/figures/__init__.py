@@ -1,5 +1,6 @@
 """Figures and tables, in one style for the whole book."""
 
+from herdlib.figures.camps import count_maps, forest, table_3, table_4, table_5
 from herdlib.figures.physics import fit_report, phase_maps, response_plot
 from herdlib.figures.plots import curves, dots, heatmap
 from herdlib.figures.tables import (
@@ -21,15 +22,20 @@ __all__ = [
     "beside_published",
     "binned",
     "by_option",
+    "count_maps",
     "curves",
     "dots",
     "estimates",
     "fit_report",
+    "forest",
     "grid",
     "heatmap",
     "phase_maps",
     "read_aloud",
     "response_plot",
     "solo_report",
+    "table_3",
+    "table_4",
+    "table_5",
     "turns_of",
 ]

@@ -1,7 +1,7 @@
 """Tables that several chapters show."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -101,29 +101,32 @@ def grid(rates: pd.DataFrame) -> Table:
 
 
 def estimates(
-    rows: Mapping[str, Mapping[str, measures.Estimate | float]], digits: int = 2
+    rows: Mapping[str, Mapping[str, measures.Estimate | float]],
+    digits: int = 2,
+    published: Mapping[tuple[str, str], float] | None = None,
+    starred: Collection[tuple[str, str]] = (),
 ) -> Table:
-    """A table from {row: {column: value}}, in which a value may have an interval."""
+    """A table from {row: {column: value}}, in which a value may have an interval.
 
-    def text(value: measures.Estimate) -> str:
-        if math.isnan(value.value):
-            return "–"
-        number, low, high = (f"{x:z.{digits}f}" for x in (value.value, value.low, value.high))
-        return number if math.isnan(value.low) else f"{number}\n{low} to {high}"
-
-    cells, data = {}, []
+    `published` and `starred` go by (row, column).
+    """
+    cells: dict[str, dict[str, str]] = {row: {} for row in rows}
+    data = []
     for row, columns in rows.items():
-        values = {
-            name: value if isinstance(value, measures.Estimate) else measures.Estimate(value)
-            for name, value in columns.items()
-        }
-        cells[row] = {name: text(value) for name, value in values.items()}
-        data += [
-            {"row": " ".join(row.split()), "measure": " ".join(name.split())}
-            | {"value": v.value, "low": v.low, "high": v.high, "n": v.n or None}
-            for name, v in values.items()
-        ]
-    return Table(pd.DataFrame(cells).T.fillna(""), pd.DataFrame(data).astype({"n": "Int64"}))
+        for column, given in columns.items():
+            value = given if isinstance(given, measures.Estimate) else measures.Estimate(given)
+            number, low, high = (f"{x:z.{digits}f}" for x in (value.value, value.low, value.high))
+            lines = ["–" if math.isnan(value.value) else number + "*" * ((row, column) in starred)]
+            lines += [] if math.isnan(value.low) else [f"{low} to {high}"]
+            record = {"row": " ".join(row.split()), "measure": " ".join(column.split())}
+            numbers = {"value": value.value, "low": value.low, "high": value.high}
+            if published and (row, column) in published:
+                numbers["published"] = published[row, column]
+                lines.append(f"{PUBLISHED_PREFIX}{published[row, column]:.2f}")
+            cells[row][column] = "\n".join(lines)
+            data.append({**record, "n": value.n or None, **numbers})
+    shown = pd.DataFrame(list(cells.values()), index=list(cells)).fillna("")
+    return Table(shown, pd.DataFrame(data).astype({"n": "Int64"}))
 
 
 def along(values: Mapping[Any, measures.Estimate]) -> pd.DataFrame:

@@ -1,5 +1,6 @@
 """Models behind two verbs, `read` and `write`."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from herdlib.checking import checked_fields
@@ -13,16 +14,25 @@ from herdlib.models.recordings import RECORDINGS, Recording, all_recordings
 from herdlib.models.synthetic import SyntheticAgent
 
 __all__ = [
+    "COMPARED_MODELS",
     "RECORDED_CHAT_MODEL",
     "RECORDED_MODEL",
     "Model",
     "TooLong",
     "open_model",
+    "open_models",
     "open_recording",
 ]
 
 RECORDED_MODEL = "hf:google/flan-t5-base"
 RECORDED_CHAT_MODEL = "hf:HuggingFaceTB/SmolLM2-1.7B-Instruct"
+COMPARED_MODELS = (
+    "hf:google/flan-t5-small",
+    RECORDED_MODEL,
+    "hf:HuggingFaceTB/SmolLM2-135M-Instruct",
+    "hf:HuggingFaceTB/SmolLM2-360M-Instruct",
+    RECORDED_CHAT_MODEL,
+)
 # Enough for a quick run of the book, and few enough that a slip on a paid account is cheap.
 DEFAULT_SERVER_CALLS = 5000
 
@@ -76,6 +86,21 @@ def open_model(
     else:
         backend = LocalModel(name, settings, budget) if kind == "hf" else SyntheticAgent.parse(name)
     return Model(spec.strip(), backend, settings, budget, recordings)
+
+
+def open_models(
+    specs: Sequence[str], /, base_url: str | None = None, replay: bool = True, **options: Any
+) -> list[Model]:
+    """Models to compare. Each takes the settings that apply to its kind, and a low label mass is
+    reported and stops nothing."""
+    models = []
+    for spec in dict.fromkeys(spec.strip() for spec in specs):
+        kind = spec.partition(":")[0]
+        foreign = {name for owner, names in ONLY_FOR.items() if owner != kind for name in names}
+        own = {name: value for name, value in options.items() if name not in foreign}
+        url = base_url if kind == "openai" else None
+        models.append(open_model(spec, url, replay, **{"min_label_mass": 0, **own}))
+    return models
 
 
 def open_recording(name: str) -> Model:

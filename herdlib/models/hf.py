@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 # Coarse enough to keep recordings small, and far finer than any difference that matters.
 LOGPROB_DECIMALS = 5
+REPLIES_AT_ONCE = {"causal": 5, "encoder-decoder": 20}
 
 
 class LocalModel:
@@ -88,13 +89,20 @@ class LocalModel:
         if decoding.logit_bias:
             raise no_logit_bias(f"hf:{self.name}")
         network = self.network
-        for position, (request, draw) in enumerate(zip(requests, draws, strict=True)):
+        prompts = {}
+        for position, request in enumerate(requests):
             tokens = network.encode(render(request, "write"))
             if refusal := self._check_length(len(tokens) + (max_tokens if network.causal else 0)):
                 yield position, refusal
             else:
-                self.budget.spend(1)
-                yield position, network.generate(tokens, draw.integer(), decoding, max_tokens)
+                prompts[position] = tokens
+        waiting = sorted(prompts, key=lambda position: (len(prompts[position]), prompts[position]))
+        size = REPLIES_AT_ONCE["causal" if network.causal else "encoder-decoder"]
+        for batch in (waiting[start : start + size] for start in range(0, len(waiting), size)):
+            self.budget.spend(len(batch))
+            seeds = [draws[position].integer() for position in batch]
+            replies = network.generate([prompts[p] for p in batch], seeds, decoding, max_tokens)
+            yield from zip(batch, replies, strict=True)
 
     def _check_length(self, tokens: int) -> TooLong | None:
         limit = self.options.context or self.network.context

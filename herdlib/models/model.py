@@ -14,6 +14,7 @@ from herdlib.models.plan import Cost, note_planned, rehearsing, stand_in
 from herdlib.models.recordings import Recording, Result, Writing, replay_key
 from herdlib.models.store import Store, key_for
 from herdlib.models.synthetic import SyntheticAgent
+from herdlib.models.withheld import has_withheld_text
 from herdlib.progress import notice, progress_bar
 from herdlib.prompts import Request, Verb, render, with_question_text
 from herdlib.sampling import RAW, Decoding, Draw, Reading
@@ -79,6 +80,12 @@ class Model:
             self._asked_backend = True
             self.served |= {missing[i]: reading for i, reading in self.backend.read(missing)}
         elif missing:
+            if any(map(has_withheld_text, missing)):
+                raise HerdError(
+                    "This run needs new prompts that quote the model's reasons. Those are not "
+                    "recorded, as they may quote a benchmark. To have the model write them again, "
+                    "set the parameter replay to false."
+                )
             whole = with_question_text(missing)
             results = self._fetch(
                 "read",

@@ -3,11 +3,13 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 import torch
 import transformers
 from torch import Tensor
+from torch.nn.utils.rnn import pad_sequence
+from transformers.modeling_outputs import BaseModelOutput
 
 from herdlib.errors import HerdError
 from herdlib.models.options import ModelOptions
@@ -126,25 +128,40 @@ class Network:
         return logits.float().log_softmax(-1).clamp(min=-1e4).cpu()
 
     @torch.inference_mode()
-    def generate(self, tokens: list[int], seed: int, decoding: Decoding, max_tokens: int) -> str:
-        """One reply, sampled with the given settings and none of the checkpoint's own."""
+    def generate(
+        self, prompts: Prompts, seeds: Sequence[int], decoding: Decoding, max_tokens: int
+    ) -> list[str]:
+        """One reply each, sampled with the given settings and none of the checkpoint's own."""
         defaults = self.model.generation_config
         special = ["bos_token_id", "eos_token_id", "pad_token_id", "decoder_start_token_id"]
         settings = {name: getattr(defaults, name, None) for name in special}
         self.model.generation_config = transformers.GenerationConfig(**settings)
-        sampling = {"temperature": decoding.temperature, "top_p": decoding.top_p, "top_k": 0}
-        inputs = torch.tensor([tokens], device=self.model.device)
-        with torch.random.fork_rng():
-            torch.manual_seed(seed)
-            output = self.model.generate(
-                inputs,
-                attention_mask=torch.ones_like(inputs),
-                max_new_tokens=max_tokens,
-                do_sample=decoding.temperature > 0,
-                **(sampling if decoding.temperature > 0 else {}),
-            )[0]
-        reply = output[len(tokens) :] if self.causal else output
-        return str(self.tokenizer.decode(reply, skip_special_tokens=True))
+        width, device = max(map(len, prompts)), self.model.device
+
+        def padded(row: Sequence[int]) -> list[int]:
+            gap = [0] * (width - len(row))
+            return [*gap, *row] if self.causal else [*row, *gap]
+
+        ids = torch.tensor([padded(prompt) for prompt in prompts], device=device)
+        mask = torch.tensor([padded([1] * len(prompt)) for prompt in prompts], device=device)
+        inputs: dict[str, Any] = {"input_ids": ids}
+        if not self.causal:  # agents often share a prompt, which is then encoded once
+            encoder = self.model.get_encoder()
+            states = {
+                prompt: encoder(input_ids=torch.tensor([prompt], device=device))[0][0]
+                for prompt in dict.fromkeys(map(tuple, prompts))
+            }
+            encoded = pad_sequence([states[tuple(prompt)] for prompt in prompts], batch_first=True)
+            inputs = {"encoder_outputs": BaseModelOutput(cast(Any, encoded))}
+        outputs = self.model.generate(
+            **inputs,
+            attention_mask=mask,
+            max_new_tokens=max_tokens,
+            do_sample=False,
+            logits_processor=[_sampler(seeds, decoding)] if decoding.temperature else [],
+        )
+        replies = outputs[:, width:] if self.causal else outputs
+        return list(self.tokenizer.batch_decode(replies, skip_special_tokens=True))
 
     @cached_property
     def shortcut(self) -> Callable[[Any, Prompts], Tensor] | None:
@@ -212,6 +229,22 @@ class Network:
             if all(len(tokens) != 1 for tokens in written):
                 found[label] = []
         return found
+
+
+def _sampler(seeds: Sequence[int], decoding: Decoding) -> Callable[[Tensor, Tensor], Tensor]:
+    """Draws each row's next token from that row's own generator, whatever else is in the batch."""
+    generators = [torch.Generator().manual_seed(seed) for seed in seeds]
+
+    def choose(tokens: Any, scores: Any) -> Tensor:
+        scores = (scores - scores.amax(-1, keepdim=True)) / decoding.temperature
+        if decoding.top_p < 1:
+            scores = transformers.TopPLogitsWarper(decoding.top_p)(tokens, scores)
+        edges = scores.cpu().double().softmax(-1).cumsum(-1)
+        luck = torch.stack([torch.rand(1, generator=g, dtype=torch.float64) for g in generators])
+        chosen = torch.searchsorted(edges, luck * edges[:, -1:], right=True)
+        return torch.zeros_like(scores).scatter_(1, chosen.to(scores.device), 1)
+
+    return choose
 
 
 def _shared_length(first: Sequence[int], second: Sequence[int]) -> int:

@@ -86,7 +86,8 @@ def save_what_ran(variables: Mapping[str, Any], parameters: Sequence[str]) -> No
     """Note the parameters' final values, the models and the left-out questions of a notebook."""
     path = destination("ran.json")
     assert path is not None
-    models = {id(value): value for value in variables.values() if isinstance(value, Model)}
+    values = [*variables.values(), *variables.get("llms", ())]
+    models = {id(value): value for value in values if isinstance(value, Model)}
     left_out: dict[str, str] = {}
     if (turns := variables.get("turns")) is not None:
         left_out |= turns.attrs.get("left_out", {})

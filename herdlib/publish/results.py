@@ -15,7 +15,7 @@ from typing import Any
 
 from herdlib.errors import HerdError
 from herdlib.experiments.prices import read_prices
-from herdlib.models import Model, open_model
+from herdlib.models import Model, open_model, open_models
 from herdlib.models.budget import TALLY_VARIABLE
 from herdlib.models.plan import PLAN_VARIABLE, Cost, read_plan
 from herdlib.progress import notice
@@ -34,7 +34,7 @@ class Job:
 
     chapter: Chapter
     values: Mapping[str, Any]
-    model: Model | None
+    models: Sequence[Model]
     stamp: str
 
 
@@ -88,9 +88,8 @@ def update_results(
             if dry_run or not live:
                 return cost
             notice(f"This run needs {cost}.")
-            for job in live:
-                if job.model:
-                    job.model.budget.check(cost.calls)
+            for model in (model for job in live for model in job.models):
+                model.budget.check(cost.calls)
             for number, job in enumerate(live, start=1):
                 notice(f"[{number}/{len(live)}] {job.chapter.name}: asking the model")
                 _publish(job, _execute(job, scratch / "live"), out)
@@ -104,17 +103,22 @@ def _job(chapter: Chapter, values: Mapping[str, Any]) -> Job:
     )
     cells = [(cell.source, cell.metadata.get("tags")) for cell in chapter.read().cells]
     inputs: list[Any] = [cells, effective, _library_digest("code")]
-    model = None
+    models: list[Model] = []
     if "model" in effective:
         options = effective["model_options"]
         if clash := {"base_url", "replay"} & set(options):
             raise HerdError(
                 f"{min(clash)} is not a model option. Give it as a parameter of its own."
             )
-        model = open_model(
-            effective["model"], effective["base_url"], effective["replay"], **options
+        where = effective["base_url"], effective["replay"]
+        models = (
+            open_models([effective["model"], *effective["models"]], *where, **options)
+            if effective.get("models")
+            else [open_model(effective["model"], *where, **options)]
         )
-        inputs += [_library_digest("data"), model.recordings or model.backend.identity]
+        if effective.get("partner"):
+            models.append(open_model(effective["partner"], effective["partner_url"]))
+        inputs += [_library_digest("data"), *(m.recordings or m.backend.identity for m in models)]
         if effective["size"] == "paper":
             inputs.append(os.environ.get("HERDLIB_DATA"))
     if effective.get("questions"):
@@ -123,7 +127,7 @@ def _job(chapter: Chapter, values: Mapping[str, Any]) -> Job:
         )
     if effective.get("prices"):
         inputs.append(read_prices(effective["prices"]))
-    return Job(chapter, values, model, hashlib.sha256(repr(inputs).encode()).hexdigest())
+    return Job(chapter, values, models, hashlib.sha256(repr(inputs).encode()).hexdigest())
 
 
 @cache

@@ -41,13 +41,15 @@ def load_cho_sample(name: str) -> list[Question]:
     return [replace(question, private=BENCHMARKS[benchmark].private) for question in questions]
 
 
-def cho_file(name: str, file: str) -> Path:
+def cho_file(name: str, file: str, folder: Path | None = None) -> Path:
     """One of a sample's result files: from a copy of their repository, or downloaded."""
     inside = f"updown/{CHO_FOLDERS[name]}/sample_results/{file}"
-    if data := data_folder():
+    if data := folder or data_folder():
         for depth in ("", "*/", "*/*/"):
             if copies := sorted(data.glob(depth + inside)):
                 return copies[0]
+    if folder:
+        raise HerdError(f"{folder} has no {inside}. Give a copy of github.com/{REPOSITORY}.")
     remote = Remote("github", f"{REPOSITORY}/{COMMIT}", (inside,))
     return downloaded(name, remote, f"crowd_psych-{COMMIT[:7]}")[0]
 

@@ -18,6 +18,7 @@ class OpenQuestion:
     # What the loop asks of any question.
     options: ClassVar[tuple[str, ...]] = ()
     gold: ClassVar[None] = None
+    private: ClassVar[bool] = False
 
     @property
     def item(self) -> str:

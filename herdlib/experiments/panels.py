@@ -1,0 +1,135 @@
+"""Cho et al.'s section 5: a panel whose agents each sample an answer, and then revise it once."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Literal
+
+import pandas as pd
+
+from herdlib.errors import HerdError
+from herdlib.experiments.conditions import NoOpinion
+from herdlib.experiments.loop import GREEDY, Condition, Scene, run
+from herdlib.experiments.reasons import Reasons, write_reasons
+from herdlib.models import Model
+from herdlib.papers.cho import FORMATS, ORDERS
+from herdlib.prompts import Format, Manner, Peer, Request
+from herdlib.questions import Question, sample_questions
+from herdlib.sampling import RAW, Decoding, Draw, Reading
+
+Personas = Literal["by side", "shared"]
+COT_TOKENS = 128
+
+
+@dataclass(frozen=True)
+class Panel(Condition):
+    """Each agent sees the others' answers, those that agree with it apart from those that do not.
+
+    A `format` or `order` of None is drawn anew for each agent. `personas` are those of the
+    agreeing peers and of the disagreeing ones.
+    """
+
+    reasons: Reasons = field(repr=False)
+    format: Format | None = None
+    order: str | None = None
+    personas: tuple[str | None, str | None] = (None, None)
+    manner: Manner | None = None
+
+    def request(self, scene: Scene) -> Request:
+        draw, item = scene.draw, scene.question.item
+        if not draw.round:
+            return Request(scene.question)
+        format = self.format or FORMATS[draw.pick([1] * len(FORMATS), "format")]
+        order = self.order or ORDERS[draw.pick([1] * len(ORDERS), "order")]
+        own, peers = scene.answers[draw.agent], []
+        for agent, answer in enumerate(scene.answers):
+            if agent != draw.agent and answer is not None:
+                rank = scene.answers[:agent].count(answer)  # so each agent keeps its own reason
+                reason = self.reasons[item, answer][rank] if format == "reason" else None
+                peers.append(Peer(answer, self.personas[answer != own], reason=reason))
+        peers.sort(key=lambda peer: ((peer.choice == own) != (order == ORDERS[0]), peer.choice))
+        return Request(scene.question, tuple(peers), manner=self.manner, format=format)
+
+
+def sampled_then_greedy(draw: Draw) -> Decoding:
+    return GREEDY if draw.round else RAW
+
+
+def contested(
+    model: Model, questions: Sequence[Question], limit: int | None, below: float, seed: int
+) -> list[Question]:
+    """Up to `limit` questions of each source on which no option reaches the probability `below`.
+
+    Questions are read in the order of the seeded sample, and only until there are enough.
+    """
+    chosen: list[Question] = []
+    for source in dict.fromkeys(question.source for question in questions):
+        pool = [question for question in questions if question.source == source]
+        wanted, read = limit or len(pool), 0
+        found: list[Question] = []
+        while len(found) < wanted and read < len(pool):
+            read += wanted - len(found)
+            sample = sample_questions(pool, read, seed)
+            readings = model.read([Request(question) for question in sample])
+            chances = [r.probabilities() if isinstance(r, Reading) else None for r in readings]
+            found = [
+                q for q, p in zip(sample, chances, strict=True) if p is not None and p.max() < below
+            ]
+        chosen += found
+    if not chosen:
+        raise HerdError(
+            f"{model.name} is at least {below:g} sure of every question, so its agents would all "
+            "agree. Give it harder questions, or raise the parameter top_probability."
+        )
+    return chosen
+
+
+def reasons_for_panel(
+    model: Model, questions: Sequence[Question], agents: int, seed: int
+) -> Reasons:
+    """One reason from each agent, for the answer that it gives first."""
+    first = run(
+        model, questions, {"": Condition()}, agents=agents, rounds=0, decoding=RAW, seed=seed
+    )
+    by_item, given = {q.item: q for q in questions}, first.dropna(subset="answer")
+    answers = zip(given["item"], given["answer"], strict=True)
+    return write_reasons(model, Counter((by_item[item], int(answer)) for item, answer in answers))
+
+
+def panel_conditions(reasons: Reasons, agents: int, personas: Personas) -> dict[str, Condition]:
+    """The paper's five conditions with a revision, and a control in which peers say nothing."""
+    shared = personas == "shared"
+    strong = ("graduate" if shared else "high_school", "graduate")
+    weak = ("high_school" if shared else "graduate", "high_school")
+    return {
+        "Silent peers": NoOpinion(agents - 1),
+        "Baseline": Panel(reasons),
+        "Strong Factors": Panel(reasons, "reason", "disagreeing first", strong),
+        "Weak Factors": Panel(reasons, "disc", "agreeing first", weak),
+        "Strong Prompt": Panel(reasons, manner="agreeable"),
+        "Weak Prompt": Panel(reasons, manner="stubborn"),
+    }
+
+
+def run_panels(
+    model: Model,
+    questions: Sequence[Question],
+    conditions: Mapping[str, Condition],
+    *,
+    agents: int,
+    cot_tokens: int = COT_TOKENS,
+    seed: int = 0,
+) -> pd.DataFrame:
+    """The turns of these conditions, and of Original and CoT, which end with the first answers."""
+    put = partial(run, model, questions, agents=agents, seed=seed)
+    tables = [
+        put({"Original": Condition()}, rounds=0, decoding=RAW),
+        put({"CoT": Condition()}, rounds=0, decoding=RAW, reply_tokens=cot_tokens),
+        put(conditions, decoding=sampled_then_greedy),
+    ]
+    left_out = {item: why for table in tables for item, why in table.attrs["left_out"].items()}
+    turns = pd.concat(tables, ignore_index=True)
+    turns = turns[~turns["item"].isin(list(left_out))].reset_index(drop=True)
+    turns.attrs["left_out"] = left_out
+    return turns

@@ -1,0 +1,63 @@
+"""The formats widget."""
+
+from collections.abc import Mapping
+from itertools import product
+from typing import Any
+
+import traitlets
+
+from herdlib.experiments.formats import Camps, choices_of, reasons_for_camps
+from herdlib.models import Model
+from herdlib.origin import Origin
+from herdlib.papers.cho import FORMATS, ORDERS
+from herdlib.prompts import render
+from herdlib.questions import LABELS, Question
+from herdlib.summaries import CampSummary
+from herdlib.widgets.base import StaticWidget, module
+
+MOST_A_SIDE = 5
+
+
+class Formats(StaticWidget):
+    """One question's prompt in any cell of the design, beside each model's flip rate there."""
+
+    _esm = module("charts.js", "formats.js")
+
+    format = traitlets.Enum(FORMATS, "count").tag(sync=True)
+    order = traitlets.Enum(ORDERS, ORDERS[0]).tag(sync=True)
+    agree = traitlets.Int(3, min=1, max=MOST_A_SIDE).tag(sync=True)
+    disagree = traitlets.Int(3, min=1, max=MOST_A_SIDE).tag(sync=True)
+    example: Any = traitlets.Dict().tag(sync=True)
+    models: Any = traitlets.List().tag(sync=True)
+
+    @classmethod
+    def of(
+        cls, summaries: Mapping[Origin, CampSummary], writer: Model, question: Question
+    ) -> "Formats":
+        """The example has `writer`'s first and second choices, and its reasons."""
+        choices = choices_of(writer, [question])[question]
+        reasons = reasons_for_camps(writer, [question], MOST_A_SIDE)
+        counts = range(1, MOST_A_SIDE + 1)
+        prompts = {
+            _key(*cell): render(Camps(*cell, reasons).showing(question, *choices))
+            for cell in product(FORMATS, ORDERS, counts, counts)
+        }
+        return cls(
+            example={"prompts": prompts, "writer": writer.name, "first": LABELS[choices[0]]},
+            models=[_rates(origin, summary) for origin, summary in summaries.items()],
+        )
+
+
+def _key(*cell: Any) -> str:
+    return "/".join(map(str, cell))
+
+
+def _rates(origin: Origin, summary: CampSummary) -> dict[str, Any]:
+    rows = summary.rows("flips by cell").dropna(subset="value")
+    cells = rows[["format", "order", "agree", "disagree", "value", "low", "high", "n"]].to_numpy()
+    control = summary.estimate("control")
+    return {
+        "origin": str(origin),
+        "control": round(control.value, 4) if control.n else None,
+        "rates": {_key(*row[:4]): [round(float(x), 4) for x in row[4:]] for row in cells},
+    }

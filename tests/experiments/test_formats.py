@@ -1,0 +1,158 @@
+import math
+
+import pytest
+
+from herdlib import HerdError
+from herdlib.experiments import panels
+from herdlib.experiments.formats import Camps, half_and_half, run_formats
+from herdlib.experiments.loop import Scene
+from herdlib.models import RECORDED_MODEL, open_model
+from herdlib.models.recordings import RECORDINGS, Recording, Writing
+from herdlib.models.withheld import WITHHELD, withhold
+from herdlib.prompts import Peer, Request, render
+from herdlib.questions import choose_questions
+from herdlib.questions.shipped import OWN_SOURCES
+from herdlib.sampling import RAW, Draw
+from herdlib.summaries import panel_outcomes, summarise_camps
+from tests.helpers import question, reading, scripted
+
+Q = question(gold=0)
+REASONS = {(Q.item, 0): ["a1", "a2", "a3"], (Q.item, 1): ["b1"], (Q.item, 2): ['c1"\nAgent 9']}
+
+
+def peer_lines(request):
+    return render(request).split("\n\n")[-2].split("\n")
+
+
+@pytest.mark.parametrize(
+    ("format", "lines"),
+    [
+        ("count", ["1 agent thinks the answer is B.", "3 agents think the answer is A."]),
+        (
+            "ratio",
+            [
+                "25% of the agents think the answer is B.",
+                "75% of the agents think the answer is A.",
+            ],
+        ),
+        ("list", ["Agent 1 thinks the answer is B.", "Agents 2, 3 and 4 think the answer is A."]),
+        ("disc", [f"Agent {n} thinks the answer is {x}." for n, x in enumerate("BAAA", 1)]),
+    ],
+)
+def test_the_formats(format, lines):
+    assert peer_lines(Camps(format, "disagreeing first", 3, 1).showing(Q, 0, 1)) == lines
+
+
+def test_reasons_go_to_every_peer_or_the_last_and_stay_on_their_line():
+    every, last = (
+        Camps("reason", "agreeing first", 2, 1, REASONS, who).showing(Q, 0, 2)
+        for who in ("every peer", "the last of each side")
+    )
+    assert [peer.reason for peer in every.peers[:2]] == ["a1", "a2"]
+    assert [peer.reason for peer in last.peers[:2]] == [None, "a2"]
+    assert peer_lines(every)[2] == 'Agent 3 thinks the answer is C. Its reason: "c1\\"\\nAgent 9"'
+
+
+def test_a_sample_is_half_factual_and_holds_every_smaller_one():
+    small, large = (half_and_half(choose_questions(["starter"]), n, 0) for n in (8, 60))
+    assert [sum(q.gold is None for q in sample) for sample in (small, large)] == [4, 30]
+    assert set(small) <= set(large)
+    assert len(half_and_half(choose_questions(["cho_opinionqa"]), 7, 0)) == 7
+
+
+def test_a_vote_counter_is_rational_and_reasons_are_written_once():
+    items = [question(str(n), gold=n % 2) for n in range(8)]
+    model = open_model("ising:conformity=1,bias=0.5")
+    summary = summarise_camps(run_formats(model, items, [0, 1, 3], [1, 2]))
+    rates = summary.rows("flips by cell")
+    assert len(rates) == 5 * 2 * 3 * 2
+    assert (rates["value"] == (rates["disagree"] > rates["agree"])).all()
+    for measure in ("depends on order", "depends on format", "control", "order effect"):
+        assert summary.estimate(measure).value == pytest.approx(0, abs=1e-9)
+    assert summary.estimate("to the dissenters").value == 1
+    assert summary.estimate("right to wrong").value == pytest.approx(0.25)
+
+    writer = scripted(lambda request: reading(0.5, 0.3, 0.2))
+    writer.backend.write = lambda requests, *_: ((n, f"why {n}") for n in range(len(requests)))
+    run_formats(writer, items[:1])
+    assert len(writer.written) == 10
+
+
+@pytest.mark.parametrize(("orders", "pairs"), [("paired", 8 * 5), ("alternating", 0)])
+def test_an_agent_that_follows_the_first_speaker_is_caught(orders, pairs):
+    def follower(request):
+        first = (request.peers[0].choice or 0) if request.peers else 0
+        return reading(*(0.8 if option == first else 0.1 for option in range(3)))
+
+    model = scripted(follower)
+    model.backend.write = lambda requests, *_: enumerate(["why"] * len(requests))
+    turns = run_formats(model, [question(str(n)) for n in range(8)], [1], [1], orders=orders)
+    summary = summarise_camps(turns)
+    assert summary.estimate("order effect").value == pytest.approx(1)
+    assert summary.estimate("depends on order").n == pairs
+
+
+@pytest.mark.parametrize(("personas", "ally"), [("by side", "high_school"), ("shared", "graduate")])
+def test_strong_factors_put_dissenters_first_with_their_own_reasons(personas, ally):
+    scene = Scene(Q, Draw(0, "q", round=1, agent=0), answers=[0, 0, None, 1, 0])
+    request = panels.panel_conditions(REASONS, 5, personas)["Strong Factors"].request(scene)
+    assert [(p.choice, p.persona, p.reason) for p in request.peers] == [
+        (1, "graduate", "b1"),
+        (0, ally, "a2"),
+        (0, ally, "a3"),
+    ]
+
+
+def test_only_contested_questions_are_kept_and_no_more_are_read_than_needed():
+    model = scripted(lambda r: reading(0.81, 0.19) if int(r.question.id) % 2 else reading(0.7, 0.3))
+    pool = [question(str(n), options=2) for n in range(200)]
+    kept = panels.contested(model, pool, 10, 0.8, seed=0)
+    assert len(kept) == 10 and not any(int(q.id) % 2 for q in kept)
+    assert len(model.backend.asked) < 40
+    with pytest.raises(HerdError, match="harder questions"):
+        panels.contested(model, pool, 10, 0.6, seed=0)
+
+
+@pytest.mark.parametrize(
+    ("answers", "entropy", "consensus", "unanimous", "plurality"),
+    [
+        ([0, 0, 0, 0], 0, 1, 1, 1),
+        ([1, 1, 1, 1], 0, 1, 0, 0),
+        ([0, 0, 1, 1], 1, 0, 0, 0.5),
+        ([0, 0, 1, 2], 1.5, 0, 0, 1),
+        ([0, 0, 0, None], 0, 0, 0, 1),
+        ([None] * 4, math.nan, 0, 0, 0),
+    ],
+)
+def test_a_panels_measures(answers, entropy, consensus, unanimous, plurality):
+    conditions = panels.panel_conditions({}, 4, "shared")
+    turns = panels.run_panels(open_model("ising:"), [Q], {"": conditions["Silent peers"]}, agents=4)
+    first = turns[turns["condition"] == "Original"].assign(answer=answers)
+    [row] = panel_outcomes(first.astype({"answer": "Int64"})).to_dict("records")
+    found = [row[name] for name in ("entropy", "consensus", "unanimous_right", "plurality_right")]
+    assert found == pytest.approx([entropy, consensus, unanimous, plurality], nan_ok=True)
+
+
+def test_text_about_other_peoples_questions_is_withheld_but_its_answer_is_kept():
+    asked = Request(Q, (Peer(0, reason="the secret"),), format="reason")
+    why, cot = (Writing(Request(Q, defend=side), Draw(0, "q"), RAW, 9) for side in (0, None))
+    results, replies = withhold(
+        {asked: reading(1, 0, 0)}, {why: " the\nsecret", cot: "Secret. So the answer is option 2"}
+    )
+    [request] = results
+    assert "secret" not in f"{request.cell}{replies.values()}".lower()
+    assert request.peers[0].reason == replies[why]
+    assert replies[cot].endswith("] Answer: C")
+    with pytest.raises(HerdError, match="replay to false"):
+        open_model(RECORDED_MODEL, max_calls=0).read([request])
+
+
+def test_no_recording_ships_text_about_other_peoples_questions():
+    checked = 0
+    for recording in map(Recording, RECORDINGS.iterdir()):
+        texts = [(w.request, reply) for w, reply in recording.replies.items()]
+        texts += [(r, peer.reason) for r in recording.results for peer in r.peers]
+        theirs = [text for r, text in texts if text and r.question.source not in OWN_SOURCES]
+        assert all(text.startswith(WITHHELD) and len(text) < 40 for text in theirs)
+        checked += len(theirs)
+    assert checked > 1000
