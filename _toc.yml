@@ -27,6 +27,7 @@ parts:
       - file: book/guide/notebooks
       - file: book/guide/models
       - file: book/guide/questions
+      - file: book/guide/ising
       - file: book/guide/stored-results
       - file: book/guide/speed
       - file: book/guide/architecture

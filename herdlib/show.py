@@ -127,7 +127,7 @@ def readings(responses: Responses, origin: Origin) -> None:
     named = "; ".join(f"{item} ({reason})" for item, reason in responses.left_out.items())
     say(
         f"{origin}. Each question ({rows['item'].nunique():,} in all) was read with its options in "
-        f"both orders, alone and with {f'all {orders:,}' if orders == possible else f'{orders:,}'} lists "
+        f"both orders, alone and with {'all ' * (orders == possible)}{orders:,} lists "
         f"of {responses.peers} peers' answers"
         + ("." if orders == possible else f", a seeded sample of the {possible:,} there are."),
         f"The mean label mass is {rows['label_mass'].mean():.3f}.",

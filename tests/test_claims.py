@@ -70,3 +70,18 @@ def test_the_published_size_is_that_of_the_benchmarks_that_ran():
     assert gap("cho_arc_challenge")[1] == pytest.approx(0.05)
     assert gap("arc_challenge", "mmlu_pro")[1] == pytest.approx((0.05 + 0.26) / 2)
     assert gap("starter") == ("+0.19 (0.48 against 0.29) over their own benchmarks", None)
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "right", "verdict"),
+    [
+        (0.01, 0.09, 40, "reproduced"),
+        (0.05, 0.2, 40, "inconclusive"),
+        (0.11, 0.2, 40, "not reproduced"),
+        (0.01, 0.09, 20, "inconclusive"),
+    ],
+)
+def test_agreement_within_a_limit(low, high, right, verdict):
+    gap = Estimate(low, low, high, 6)
+    claim = REAL.agreement("id", "", gap, limit=0.1, published="", turns=solo(right))
+    assert claim.verdict == verdict

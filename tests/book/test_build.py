@@ -1,6 +1,7 @@
 """The commands, as a user runs them."""
 
 import csv
+import html
 import json
 import re
 import subprocess
@@ -11,15 +12,17 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
+from herdlib import load_questions
 from tests.helpers import herdlib
 
+CHAPTERS = 13
 SYNTHETIC = "ising:conformity=0.3,bias=0.2"
 HOSTILE = '=1+1 {x} $y$ </script><script>throw "ran"</script><img src=x onerror=alert(1)>'
 
 
 def test_a_second_execution_prints_the_same_thing(built):
     notebooks = sorted(map(str, built.glob("results/*/*.ipynb")))
-    assert len(notebooks) == 4
+    assert len(notebooks) == CHAPTERS
     command = [sys.executable, "-m", "pytest", "-q", "--nbval", "--nbval-current-env", *notebooks]
     result = subprocess.run(command, cwd=built, capture_output=True, encoding="utf-8", check=False)
     assert result.returncode == 0, result.stdout[-4000:]
@@ -27,7 +30,7 @@ def test_a_second_execution_prints_the_same_thing(built):
 
 def test_a_second_build_executes_nothing(built):
     result = herdlib("build", "--out", built)
-    assert (result.returncode, result.stderr.count("unchanged")) == (0, 4)
+    assert (result.returncode, result.stderr.count("unchanged")) == (0, CHAPTERS)
 
 
 def test_a_chapter_leaves_what_a_paper_needs(built):
@@ -56,12 +59,15 @@ def test_table_2_can_be_recounted_from_the_turns(built):
 
 def test_the_ledger_has_every_chapters_claims(built):
     ledger = json.loads(herdlib("claims", "--json", "--out", built).stdout)
-    assert {claim["chapter"] for claim in ledger} == {"preliminaries", "confidence", "cooling"}
-    assert len({claim["id"] for claim in ledger}) == len(ledger) == 14
+    assert len({claim["chapter"] for claim in ledger}) == CHAPTERS - 1
+    assert len({claim["id"] for claim in ledger}) == len(ledger)
+    verdicts = {claim["id"]: claim["verdict"] for claim in ledger}
+    assert verdicts["okawa-worked-example"] == verdicts["cho-order-records"] == "reproduced"
+    assert verdicts["okawa-hot-example"] == "not reproduced"
     page = (built / "html" / "book" / "claims.html").read_text("utf-8")
     for claim in ledger:
         assert all(claim[key] for key in ("paper", "published", "ours", "verdict"))
-        assert claim["ours"] in page
+        assert html.escape(claim["ours"]) in page
 
 
 def test_a_misspelt_parameter_runs_nothing(tmp_path):
@@ -76,6 +82,38 @@ def test_another_seed_rule_and_subset_replay_with_no_call(tmp_path):
     changes = ["-p", "seed", "7", "-p", "rnd_rule", "sampled", "-p", "n_questions", "30"]
     result = herdlib("run", "confidence", *changes, "--dry-run", "--out", tmp_path / "out")
     assert "needs 0 calls" in result.stdout, result.stderr
+
+
+def test_the_phase_diagram_changes_with_no_call(tmp_path):
+    changes = {"temperatures": "0,0.33", "biases": "-2,0.07", "rounds": 3, "seed": 9, "cold": 0}
+    flags = [part for pair in changes.items() for part in ("-p", *pair)]
+    result = herdlib("run", "phase_diagram", *flags, "--dry-run", "--out", tmp_path / "out")
+    assert "needs 0 calls" in result.stdout, result.stderr
+
+
+def test_the_diagram_takes_a_thousand_times_fewer_calls(built):
+    calls = pd.read_csv(built / "results/phase_diagram/tables/calls.csv")
+    assert calls["From readings"].tolist() == [12 * (2**5 + 1), 12 * (2**7 + 1)]
+    assert (calls["Turn by turn"] > 1000 * calls["From readings"]).all()
+
+
+def test_the_control_chapter_has_fifty_questions_of_each_source(built):
+    turns = pd.read_csv(built / "results/control/turns.csv")
+    assert turns.groupby(["source", "condition"])["item"].nunique().tolist() == [50] * 16
+
+
+def test_a_price_file_gives_the_returns_curve(tmp_path):
+    stocks = load_questions("stocks")[0].options
+    rows = [f"{stock},100,{110 if place < 4 else 100}" for place, stock in enumerate(stocks)]
+    (tmp_path / "prices.csv").write_text("\n".join(["stock,start,end", *rows]), encoding="utf-8")
+    flags = ["-p", "prices", tmp_path / "prices.csv", "-p", "runs", 6, "--out", tmp_path]
+    result = herdlib("run", "portfolio", *flags)
+    assert result.returncode == 0, result.stderr
+    returns, shares = (
+        pd.read_csv(tmp_path / f"results/portfolio/tables/{name}.csv")["value"]
+        for name in ("returns", "final_us_share")
+    )
+    assert returns.tolist() == pytest.approx((10 * shares).tolist())
 
 
 def test_the_book_on_a_synthetic_agent_and_hostile_questions(tmp_path, page):
@@ -93,10 +131,14 @@ def test_the_book_on_a_synthetic_agent_and_hostile_questions(tmp_path, page):
         expect(article).to_contain_text(HOSTILE)
         expect(article).to_contain_text(f"Settings of this run: model {SYNTHETIC}, size quick")
         expect(article).to_contain_text("Synthetic, not a language model")
-        assert "Run on ising" not in article.inner_text()
-        assert not re.search(r"\bnan\b", article.inner_text())
+    for path in (out / "html" / "notebooks").glob("*.html"):
+        page.goto(path.as_uri())
+        assert not re.search(r"\bnan\b|Run on ising", page.locator("article").inner_text()), path
+        assert page.locator("article .stderr").count() == 0, path
     ledger = json.loads(herdlib("claims", "--json", "--out", out).stdout)
-    assert {c["verdict"] for c in ledger if c["paper"] == "Cho et al."} == {"not testable here"}
+    assert {c["verdict"] for c in ledger if "ising (" in c["basis"]} == {"not testable here"}
+    fit = pd.read_csv(out / "results/phase_diagram/tables/fits.csv")
+    assert fit["value"][:2].tolist() == pytest.approx([0.3, 0.2])
     for table in out.glob("results/**/*.csv"):
         cells = [cell for row in csv.reader(table.read_text("utf-8").splitlines()) for cell in row]
         assert not any(cell.startswith("=") for cell in cells), table

@@ -8,9 +8,16 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-SLIDERS = [("introduction", "peers")] + [
-    ("cooling", name) for name in ("temperature", "conformity", "bias", "agents")
-]
+WIDGETS = {
+    "introduction": ["peers"],
+    "formats": ["agree", "disagree"],
+    "cooling": ["temperature", "conformity", "bias", "agents"],
+    "runaway": ["temperature", "coupling", "bias", "start"],
+    "phase_diagram": ["temperature", "bias", "rounds"],
+    "knobs": ["temperature", "heard", "top_p"],
+    "mixing": ["spread", "coupling", "temperature", "bias"],
+}
+SLIDERS = [(name, slider) for name, sliders in WIDGETS.items() for slider in sliders]
 
 
 def chapter(page, built, name):
@@ -27,14 +34,14 @@ def test_the_index_opens_the_introduction(page, built):
 def test_a_slider_changes_the_picture_by_mouse_and_by_keyboard(page, built, name, slider):
     widget = chapter(page, built, name)
     control, picture = widget.locator(f"input[name={slider}]"), widget.locator(".herd-panels")
-    assert widget.locator("input[type=range]").count() == [n for n, _ in SLIDERS].count(name)
+    assert widget.locator("input[type=range]").count() == len(WIDGETS[name])
     start, before = control.input_value(), picture.screenshot()
 
     control.scroll_into_view_if_needed()
     box = control.bounding_box()
     page.mouse.move(box["x"] + box["width"] * 0.55, box["y"] + box["height"] / 2)
     page.mouse.down()
-    page.mouse.move(box["x"] + box["width"] * 0.2, box["y"] + box["height"] / 2, steps=4)
+    page.mouse.move(box["x"] + box["width"] * 0.3, box["y"] + box["height"] / 2, steps=4)
     page.mouse.up()
     dragged, after_mouse = control.input_value(), picture.screenshot()
     assert dragged != start
@@ -79,7 +86,59 @@ def test_the_crowd_widget_shows_the_runs_own_numbers(page, built):
     expect(widget).to_contain_text("Run on flan-t5-base")
 
 
-@pytest.mark.parametrize("name", ["preliminaries", "cooling"])
+@pytest.mark.parametrize("name", ["formats", "phase_diagram", "knobs"])
+def test_every_choice_of_every_menu_changes_the_picture(page, built, name):
+    widget = chapter(page, built, name)
+    widget.locator("input[type=range]").first.fill("3" if name == "formats" else "0.5")
+    for menu in widget.locator("select").all():
+        pictures = []
+        for index in range(min(5, menu.locator("option").count())):
+            menu.select_option(index=index)
+            pictures.append(widget.locator(".herd-panels").inner_html())
+        menu.select_option(index=0)
+        assert len(set(pictures)) > 1 and "NaN" not in "".join(pictures)
+
+
+def test_the_formats_widget_shows_the_prompt_and_the_runs_own_rate(page, built):
+    widget = chapter(page, built, "formats")
+    widget.get_by_label("Format").select_option("Ratio")
+    widget.locator("input[name=agree]").fill("1")
+    turns = pd.read_csv(built / "results/formats/turns.csv").query(
+        "condition == 'ratio, 1 agree, 3 disagree, agreeing first'"
+    )
+    answers = turns.pivot(index="item", columns="round", values="answer")
+    expect(widget).to_contain_text(f"Run on flan-t5-base{(answers[0] != answers[1]).mean():.0%}")
+    expect(widget).to_contain_text("75% of the agents think")
+    widget.locator("input[name=agree]").fill("2")
+    expect(widget).to_contain_text("Run on flan-t5-basenot measured here")
+
+
+def test_the_theory_widgets_show_the_known_values(page, built):
+    expect(chapter(page, built, "runaway")).to_contain_text("0.04 → 0.28 → 0.86 → 1.00")
+    expect(chapter(page, built, "mixing")).to_contain_text("uniform ○ 0.83, mixed ● 0.61")
+
+
+def test_the_real_debate_shows_the_diagrams_own_number(page, built):
+    widget = chapter(page, built, "phase_diagram")
+    widget.locator("input[name=temperature]").fill("0.5")
+    widget.locator("input[name=bias]").fill("0.2")
+    cells = pd.read_csv(built / "results/phase_diagram/tables/phase_diagram_1.csv")
+    [(model, alone)] = cells.query("bias == 0.2 and temperature == 0.5")[["model", "alone"]].values
+    expect(widget).to_contain_text(f"Expected consensus: {model:.2f}, against {alone:.2f}")
+    before = widget.locator("svg").first.inner_html()
+    widget.get_by_role("button", name="New seed").click()
+    assert widget.locator("svg").first.inner_html() != before
+
+
+def test_the_knobs_have_a_safe_setting(page, built):
+    widget = chapter(page, built, "knobs")
+    expect(widget).to_contain_text("Not safe")
+    widget.locator("input[name=temperature]").fill("2")
+    widget.locator("input[name=heard]").fill("1")
+    expect(widget).to_contain_text("Safe: talk adds under 5 points")
+
+
+@pytest.mark.parametrize("name", ["preliminaries", "cooling", "runaway"])
 def test_formulas_are_typeset(page, built, name):
     chapter(page, built, name)
     top, bottom = (
@@ -97,12 +156,13 @@ def test_every_page_fits_a_phone_has_alt_text_and_links_that_work(page, built):
     paths = sorted(
         [*(built / "html").glob("notebooks/*.html"), *(built / "html").glob("book/**/*.html")]
     )
-    assert len(paths) >= 13
+    assert len(paths) >= 23
     for path in paths:
         page.goto(path.as_uri())
         assert page.evaluate("document.documentElement.scrollWidth") <= 380, path.name
         assert page.locator("article img:not([alt]), article img[alt='']").count() == 0
-        assert page.locator("article .stderr").count() == 0
+        assert page.locator("article .stderr").count() == 0, path.name
+        assert page.locator(".herd-widget").count() == (path.stem in WIDGETS), path.name
         for link in map(
             urlsplit, page.locator("article a").evaluate_all("links => links.map(a => a.href)")
         ):

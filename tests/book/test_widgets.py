@@ -12,7 +12,11 @@ import pytest
 from playwright.sync_api import expect
 
 from herdlib import ising
-from herdlib.widgets import Cooling
+from herdlib.experiments import read_responses
+from herdlib.models import RECORDED_CHAT_MODEL, open_model
+from herdlib.questions import choose_questions
+from herdlib.widgets import Cobweb, Cooling, RealDebate
+from herdlib.widgets.readings import as_json
 
 RUNS = 3000
 
@@ -50,6 +54,49 @@ def test_javascript_and_python_give_the_same_statistics(
         ours, theirs = statistic(np.array(browser_runs)), statistic(python_runs)
         error = np.sqrt((ours.var(axis=0) + theirs.var(axis=0)) / RUNS)
         assert (abs(ours.mean(axis=0) - theirs.mean(axis=0)) <= 4 * error + 1e-9).all()
+
+
+def in_browser(page, widget, expression, given):
+    """Evaluate an expression of `js`, the widget's exports, and `given`."""
+    return page.evaluate(
+        f"""async ([code, given]) => {{
+            const js = await import("data:text/javascript," + encodeURIComponent(code));
+            return {expression};
+        }}""",
+        [widget()._esm, given],
+    )
+
+
+@pytest.mark.parametrize(
+    "given", [([1.5], 0.08, 0.35), ([1.5], 0, 1.6), ([1.6, 0.4], 0.002, 0.7), ([1], 0.6, 0.9)]
+)
+def test_javascript_finds_the_same_fixed_points(page, given):
+    found = in_browser(page, Cobweb, "js.fixedPoints(js.meanFieldMap(...given))", given)
+    exact = ising.fixed_points(coupling=given[0], bias=given[1], temperature=given[2])
+    assert np.array(found) == pytest.approx(np.array(exact), abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("heard", "settings"),
+    [
+        (5, {"temperature": 0.6, "bias": 0.1, "cancel_lean": True}),
+        (2, {"temperature": 1.5, "bias": 1.0, "cancel_lean": False, "top_p": 0.7}),
+        (5, {"temperature": 0, "bias": -0.3, "cancel_lean": True}),
+    ],
+)
+def test_javascript_gives_the_same_debates_from_readings(page, heard, settings):
+    model = open_model(RECORDED_CHAT_MODEL, max_calls=0)
+    responses = read_responses(model, choose_questions(["chores"])[:2], heard)
+    given = [as_json(responses), 6, {**settings, "rounds": 4, "seed": 0}]
+    for name, kind in [("endings", responses.measured), ("predictedEndings", responses.fitted)]:
+        exact = ising.final_split([kind(6, **settings)], 4)
+        found = in_browser(page, RealDebate, f"js.{name}(...given)", given)
+        assert found == pytest.approx(exact.mean(axis=0), abs=1e-3)
+    if heard == 5:
+        one = "js.debate(given[0].prompts[0], 6, given[2], run).at(-1).filter(Boolean).length"
+        ups = in_browser(page, RealDebate, f"[...Array({RUNS}).keys()].map((run) => {one})", given)
+        exact = ising.final_split([responses.measured(6, **settings)], 4)[0]
+        assert np.bincount(ups, minlength=7) / RUNS == pytest.approx(exact, abs=0.03)
 
 
 @pytest.fixture

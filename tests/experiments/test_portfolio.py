@@ -26,7 +26,7 @@ PLAIN = "BRK.B | US | 6000\nSAP | DE | 4000"
     [
         PLAIN,
         f"Here you are:\n```\n{PLAIN}\n```\nGood luck!",
-        "| Ticker | Country | Dollars |\n|---|---|---|\n| BRK.B | USA | $6,000 |\n| SAP | DE | 4,000 |",
+        "| Ticker | Country | $ |\n|---|---|---|\n| BRK.B | USA | $6,000 |\n| SAP | DE | 4,000 |",
         "1. **BRK.B** | U.S. | $6,000.00\n\n2. sap | de | 4000 USD",
         "- BRK.B | United States | 6000\r\n- SAP | DE | 4000\r\n",
         f"Agent 1 said:\nAAPL | US | 10000\nI prefer:\n{PLAIN}",

@@ -3,6 +3,7 @@
 import os
 from functools import cache
 
+import numpy as np
 import pytest
 import torch
 import transformers
@@ -111,3 +112,29 @@ def test_written_text_depends_on_its_draw_alone(name):
     replies = write(0, 1, 2)
     assert len(set(replies)) > 1
     assert write(2) == replies[2:]
+
+
+@pytest.mark.parametrize("name", [T5, CHAT])
+def test_padding_in_a_batch_does_not_change_a_reply(name):
+    def write(requests):
+        draws = [Draw(0, "q")] * len(requests)
+        return [text for _, text in sorted(backend(name).write(requests, draws, Decoding(0), 6))]
+
+    assert write(REQUESTS[:4]) == [write([request])[0] for request in REQUESTS[:4]]
+
+
+def test_written_letters_follow_the_reading_at_their_temperature():
+    request, decoding = Request(question(), terse=True), Decoding(0.7)
+    [(_, reading)] = backend(T5).read([request])
+    draws = [Draw(0, "q", trial) for trial in range(600)]
+    replies = [text for _, text in backend(T5).write([request] * 600, draws, decoding, 1)]
+    counts = np.array([replies.count(label) for label in "ABC"])
+    assert counts / counts.sum() == pytest.approx(reading.probabilities(decoding), abs=0.06)
+    with pytest.raises(HerdError, match="cannot write with a logit bias"):
+        list(backend(T5).write([request], draws[:1], Decoding(logit_bias=(1,)), 1))
+
+
+def test_weights_without_a_tokenizer_are_refused(tmp_path):
+    backend(CHAT).network.model.save_pretrained(tmp_path)
+    with pytest.raises(HerdError, match="okenizer"):
+        open_model(f"hf:{tmp_path}").read(REQUESTS[:1])

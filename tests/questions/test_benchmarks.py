@@ -14,6 +14,7 @@ from herdlib.folders import cache_folder
 from herdlib.questions import SOURCE_NAMES, credit, load_any, load_questions
 from herdlib.questions import question_record as record
 from herdlib.questions.catalogue import BENCHMARKS
+from herdlib.questions.shipped import OWN_SOURCES
 
 TEST = "test-00000-of-00001.parquet"
 CHO = "/JeffreyCh0/crowd_psych/3ec25571b6da2eb3387a45e1ae5ae9ad44b57829/updown"
@@ -218,6 +219,6 @@ def test_bad_pickles(host, content, cause):
 
 
 def test_every_borrowed_source_has_credit():
-    assert [name for name in (*SOURCE_NAMES, "quiz") if not credit(name)] == ["starter", "quiz"]
+    assert [name for name in (*SOURCE_NAMES, "quiz") if not credit(name)] == [*OWN_SOURCES, "quiz"]
     assert "CC BY-SA 4.0" in credit("cho_arc_challenge")
     assert "Cho" in credit("cho_arc_challenge")

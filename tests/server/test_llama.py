@@ -64,6 +64,13 @@ def test_each_agent_writes_its_own_reply_and_a_seed_repeats_it(url):
     assert first == second and len(set(first)) == 3
 
 
+def test_the_servers_logit_bias_follows_the_option_to_its_letter(url):
+    requests = [Request(QUESTIONS[1], order=order, terse=True) for order in (None, (2, 0, 1))]
+    decoding, draws = Decoding(1, logit_bias=(0, 30)), [Draw(0, "sum")] * 2
+    replies = open_model("openai:smol", url).write(requests, draws, decoding, 1)
+    assert [reply.strip() for reply in replies] == ["B", "C"]
+
+
 def test_results_outlast_the_server_and_its_restart(url):
     requests = [Request(question) for question in QUESTIONS[:2]]
     with llama_server() as own:
