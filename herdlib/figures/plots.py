@@ -117,7 +117,7 @@ def curves(
             axis.set_major_locator(LogLocator(subs=(1, 2, 5)))
     elif series and all(pd.api.types.is_integer_dtype(table.index) for table in series.values()):
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-    axes.set(xlabel=x, ylabel=y, ylim=y_range)
+    axes.set(xlabel=x, ylabel=textwrap.fill(y, 30), ylim=y_range)
     axes.grid(axis="y")
     figure.legend(loc="outside lower left", handlelength=3)
     return figure

@@ -17,7 +17,7 @@ function render({ model, el }) {
       { class: "herd-controls" },
       slider(model, "temperature", "Temperature", { min: 0.05, max: 2, step: 0.05, digits: 2 }),
       slider(model, "heard", "Peers heard", { min: 1, max: mostHeard, step: 1 }),
-      slider(model, "top_p", "Top-p", { min: 0.5, max: 1, step: 0.05, digits: 2 }),
+      slider(model, "top_p", "Top-p", { min: 0.6, max: 1, step: 0.05, digits: 2 }),
     ),
     h(
       "div",

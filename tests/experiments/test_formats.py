@@ -85,7 +85,7 @@ def test_an_agent_that_follows_the_first_speaker_is_caught(orders, pairs):
         return reading(*(0.8 if option == first else 0.1 for option in range(3)))
 
     model = scripted(follower)
-    model.backend.write = lambda requests, *_: enumerate(["why"] * len(requests))
+    model.backend.write = lambda requests, *_: ((n, "why") for n in range(len(requests)))
     turns = run_formats(model, [question(str(n)) for n in range(8)], [1], [1], orders=orders)
     summary = summarise_camps(turns)
     assert summary.estimate("order effect").value == pytest.approx(1)
