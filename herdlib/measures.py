@@ -108,6 +108,17 @@ def mean_share(values: Any) -> Estimate:
     return replace(found, low=low, high=high)
 
 
+def clustered_mean(values: "pd.Series[float]", questions: "pd.Series[Any]") -> Estimate:
+    """The mean over questions, with an interval that is never narrower than for independent rows.
+
+    A few questions may agree by luck more closely than the noise of their rows allows.
+    """
+    rows, clusters = mean(values), mean(values.groupby(questions.to_numpy()).mean())
+    half = float(np.fmax(rows.high - rows.value, clusters.high - clusters.value))
+    centre = clusters.value
+    return Estimate(centre, centre - half, centre + half, rows.n, rows.missing)
+
+
 def rate(table: pd.DataFrame, column: str) -> Estimate:
     """How often a yes-or-no column is true.
 

@@ -131,3 +131,10 @@ def test_calibration_keeps_its_level_and_sees_a_shift():
     ps = [measures.calibration(rng.random(400) < chances, chances)[1] for _ in range(150)]
     assert np.mean(np.array(ps) < 0.05) == pytest.approx(0.05, abs=0.045)
     assert measures.calibration(rng.random(400) < chances + 0.15, chances)[1] < 0.001
+
+
+def test_a_clustered_mean_takes_the_wider_interval():
+    values = pd.Series([0.0, 1.0] * 6)
+    alike, apart = (pd.Series(ids) for ids in (np.repeat(range(6), 2), np.tile([0, 1], 6)))
+    assert measures.clustered_mean(values, alike).high == pytest.approx(measures.mean(values).high)
+    assert measures.clustered_mean(values, apart).high == pytest.approx(measures.mean([0, 1]).high)

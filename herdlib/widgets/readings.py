@@ -68,7 +68,7 @@ def as_json(responses: Responses) -> dict[str, Any]:
     """What chain.js needs. It holds no question's text."""
     prompts = [
         {
-            "name": f"{response.question.id}, options {response.debate.order}",
+            "name": response.question.id + ", reversed" * (response.debate.order == "reversed"),
             "lean": round(float(lean), 4),
             "lean_alone": round(float(alone), 4),
             "alone": _sides(response.alone),
