@@ -81,6 +81,8 @@ def _decimal_mark(text: str) -> str | None:
 
 def _price(cell: Any, marks: set[str]) -> float:
     digits = _digits(cell_text(cell))
+    if re.fullmatch(r"\d([.,]\d+)?[eE][+-]?\d{1,2}", digits):
+        return float(digits.replace(",", "."))
     if isinstance(cell, str) and re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", digits):
         if len(marks) != 1:
             raise HerdError(f"{digits} may have decimals or thousands. Write it with two decimals.")

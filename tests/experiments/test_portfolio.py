@@ -82,6 +82,7 @@ def test_four_of_the_nine_stocks_are_american():
     "text",
     [
         "stock,start,end\nSAP,1000,1250\nShell,2.5,2",
+        "stock,start,end\nSAP,1E+03,1.25e3\nShell,2.5,2",
         'My prices\n\n Ticker ,Start price,END,notes\nsap,"$1,000.00","$1,250",x\nShell,2.50,2,\n',
         "stock;start;end\nSAP;1.000;1 250,00 €\nShell;2,5;2\nShell;2,5;2",
     ],
