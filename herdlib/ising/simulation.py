@@ -13,7 +13,8 @@ from herdlib.ising.rule import MOST_ROUNDS, check_count, finite, lean
 
 Schedule = Literal["one at a time", "all at once"]
 MOST_OPINIONS = 2_000_000_000  # runs times rounds times agents, at a byte each
-BLOCK = 2**20  # runs are taken in blocks of about this many opinions, which fit a CPU's cache
+FEW_PEERS = 6  # so that an answer for each count of them fits a byte
+BLOCK = 2**18  # runs are taken in blocks of about this many opinions, which fit a CPU's cache
 
 Votes = NDArray[np.int8]  # 1 for the opinion +1 and 0 for -1, of shape (agents, runs)
 Sweep = Callable[[Votes], Votes]
@@ -78,33 +79,40 @@ def _all_at_once(links: Any, chances: NDArray[np.float32], rng: np.random.Genera
 
 def _one_at_a_time(links: Any, chances: NDArray[np.float32], rng: np.random.Generator) -> Sweep:
     agents, columns = chances.shape
-    # Agents with few peers point their spare places at an extra agent, who never votes.
-    peers = np.full((agents, columns - 1), agents)
+    # An agent with few peers points its spare places at itself.
+    peers = np.tile(np.arange(agents)[:, None], columns - 1)
     peers[np.arange(columns - 1) < np.diff(links.indptr)[:, None]] = links.indices
-    offsets = np.ascontiguousarray(peers.T)
-    low_bits = np.uint64(2 ** agents.bit_length() - 1)
 
-    def sweep(votes: Votes) -> Votes:
-        runs = votes.shape[1]
-        state = np.zeros((runs, agents + 1), dtype=np.int8)
-        state[:, :-1] = votes.T
-        flat, origins = state.ravel(), np.arange(runs) * (agents + 1)
-        # Sorting random keys that end in the agent's number shuffles faster than swapping does.
-        keys = rng.bit_generator.random_raw((runs, agents))
-        keys &= ~low_bits
-        keys |= np.arange(agents, dtype=np.uint64)
-        keys.sort(axis=1)
-        keys &= low_bits
-        order = np.ascontiguousarray(keys.astype(np.int32).T)
-        for turn, luck in zip(order, rng.random(order.shape, dtype=np.float32), strict=True):
-            who = turn.astype(np.intp)
-            places = offsets.take(who, axis=1)
-            places += origins
-            ups = flat.take(places).sum(axis=0, dtype=links.dtype)
-            flat[origins + who] = luck < chances.take(who * columns + ups)
-        return state[:, :-1].T
+    def in_turn(votes: Votes) -> Votes:
+        state, every_run = votes.copy(), np.arange(votes.shape[1])
+        for who in rng.permuted(np.tile(np.arange(agents)[:, None], len(every_run)), axis=0):
+            state[who, every_run] = 0  # so that the spare places count for nothing
+            ups = state[peers[who].T, every_run].sum(axis=0)
+            state[who, every_run] = rng.random(len(every_run)) < chances[who, ups]
+        return state
 
-    return sweep
+    def in_waves(votes: Votes) -> Votes:
+        """The same in far fewer steps, for a graph like a lattice.
+
+        Each agent's turn and luck are drawn first. All then answer as if the peers before them had
+        given their latest answers, until none changes. Only the true outcome is such a fixed point.
+        """
+        turn = rng.integers(2**32, size=votes.shape, dtype=np.uint32)
+        is_earlier = [(turn[peer] < turn).view(np.int8) for peer in peers.T]
+        luck = rng.random(votes.shape, dtype=np.float32)
+        answers = np.zeros_like(votes)  # bit k is the answer if k peers hold +1
+        for k in range(columns):
+            answers |= (luck < chances[:, k, None]).view(np.int8) * np.int8(1 << k)
+        ups_before, latest = links @ votes, votes
+        while True:
+            ups, change = ups_before.copy(), latest - votes
+            for peer, earlier in zip(peers.T, is_earlier, strict=True):
+                ups += change[peer] * earlier
+            previous, latest = latest, (answers >> ups) & 1
+            if np.array_equal(previous, latest):
+                return np.asarray(latest)
+
+    return in_waves if columns - 1 <= FEW_PEERS else in_turn
 
 
 SWEEPS = {"one at a time": _one_at_a_time, "all at once": _all_at_once}

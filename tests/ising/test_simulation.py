@@ -16,7 +16,9 @@ def test_all_at_once_matches_the_exact_chain():
         assert abs(opinions[:, -1].mean(axis=1)).mean() == pytest.approx(exact, abs=0.006)
 
 
-def test_one_at_a_time_matches_enumeration():
+@pytest.mark.parametrize("few_peers", [0, 6], ids=["in turn", "in waves"])
+def test_one_at_a_time_matches_enumeration(monkeypatch, few_peers):
+    monkeypatch.setattr(ising.simulation, "FEW_PEERS", few_peers)
     graph, biases = nx.path_graph(3), [0.6, 0.0, -0.3]
 
     def chance(agent, opinion, peer_sum):
