@@ -6,7 +6,7 @@ from functools import cache
 from typing import Literal
 
 from herdlib.errors import HerdError
-from herdlib.experiments.record import RECIPES
+from herdlib.experiments.recipes import RECIPES
 from herdlib.models import Model, open_model, recordings
 from herdlib.models.recordings import Recording, Result
 from herdlib.models.withheld import has_withheld_text, withhold

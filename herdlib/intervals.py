@@ -1,0 +1,107 @@
+"""Estimates with 95% intervals, from plain numbers. `measures` applies them to the turns table."""
+
+import math
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+Z = float(stats.norm.ppf(0.975))
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A value with its 95% interval, from `n` usable rows; `missing` more were unreadable."""
+
+    value: float = math.nan
+    low: float = math.nan
+    high: float = math.nan
+    n: int = 0
+    missing: int = 0
+    p: float = math.nan
+
+    def __format__(self, spec: str) -> str:
+        count = f"n = {self.n:,}" + (f", {self.missing:,} more unreadable" if self.missing else "")
+        if math.isnan(self.value):
+            return f"not measurable ({count})"
+        value, low, high = (format(x, spec or ".2f") for x in (self.value, self.low, self.high))
+        interval = "no interval" if math.isnan(self.low) else f"{low} to {high}"
+        return f"{value} ({interval}, {count})"
+
+    def __repr__(self) -> str:
+        return format(self)
+
+    @property
+    def size(self) -> "Estimate":
+        """How far it is from zero, on either side."""
+        near, far = sorted((abs(self.low), abs(self.high)))
+        low = 0.0 if self.low <= 0 <= self.high else near
+        return replace(self, value=abs(self.value), low=low, high=far)
+
+    def in_words(self, above: str, below: str, unclear: str) -> str:
+        """The phrase that fits the side of zero on which the interval lies, if there is one."""
+        if math.isnan(self.low):
+            return ""
+        return above if self.low > 0 else below if self.high < 0 else unclear
+
+
+def proportion(successes: float, n: float) -> Estimate:
+    """Wilson's interval for independent trials. Unlike the usual one, it is honest at 0 and 1."""
+    if not n:
+        return Estimate()
+    value, shrink = successes / n, 1 + Z**2 / n
+    centre = (value + Z**2 / (2 * n)) / shrink
+    half = Z * math.sqrt(value * (1 - value) / n + Z**2 / (4 * n**2)) / shrink
+    return Estimate(
+        value, max(0.0, min(value, centre - half)), min(1.0, max(value, centre + half)), round(n)
+    )
+
+
+def mean(values: Any) -> Estimate:
+    """The mean of independent values, with Student's interval."""
+    given = np.asarray(values, dtype=float)
+    sample = given[~np.isnan(given)]
+    n, missing = len(sample), len(given) - len(sample)
+    # Equal values would give an interval of no width. By the sign test, it takes six to earn that.
+    if n < 2 or (n < 6 and np.ptp(sample) < 1e-9):
+        return Estimate(float(sample[0]) if n else math.nan, n=n, missing=missing)
+    centre = float(sample.mean())
+    half = float(sample.std(ddof=1) / math.sqrt(n) * stats.t.ppf(0.975, n - 1))
+    p = float(stats.ttest_1samp(sample, 0).pvalue) if np.ptp(sample) > 1e-9 else math.nan
+    return Estimate(centre, centre - half, centre + half, n, missing, p)
+
+
+def mean_share(values: Any) -> Estimate:
+    """`mean`, for values between 0 and 1."""
+    found = mean(values)
+    low, high = np.clip([found.low, found.high], 0, 1).tolist()
+    return replace(found, low=low, high=high)
+
+
+def clustered_mean(values: "pd.Series[float]", questions: "pd.Series[Any]") -> Estimate:
+    """The mean over questions, with an interval that is never narrower than for independent rows.
+
+    A few questions may agree by luck more closely than the noise of their rows allows.
+    """
+    rows, clusters = mean(values), mean(values.groupby(questions.to_numpy()).mean())
+    half = float(np.fmax(rows.high - rows.value, clusters.high - clusters.value))
+    centre = clusters.value
+    return Estimate(centre, centre - half, centre + half, rows.n, rows.missing)
+
+
+def calibration(outcomes: Any, chances: Any, bins: int = 5) -> tuple[pd.DataFrame, float]:
+    """Do yes-or-no outcomes happen as often as predicted? A table by size of chance, and its p.
+
+    The test is a chi-square on each bin's count. It holds even if a chance depends on earlier
+    outcomes, as in a debate.
+    """
+    rows = pd.DataFrame({"outcome": outcomes, "chance": chances}).dropna().astype(float)
+    rows["variance"] = rows["chance"] * (1 - rows["chance"])
+    groups = rows.groupby((rows["chance"] * bins).astype(int).clip(upper=bins - 1).rename("bin"))
+    sums = groups.sum().assign(n=groups.size())
+    scores = (sums["outcome"] - sums["chance"]) ** 2 / sums["variance"].clip(lower=1e-12)
+    table = pd.DataFrame([asdict(proportion(*pair)) for pair in sums[["outcome", "n"]].to_numpy()])
+    table.index = pd.Index(sums["chance"] / sums["n"], name="predicted")
+    return table, float(stats.chi2.sf(scores.sum(), len(scores)))
