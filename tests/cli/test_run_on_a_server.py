@@ -156,3 +156,19 @@ def test_two_options_and_unreadable_answers_give_honest_claims_and_no_nan(tmp_pa
     assert "n = 10, 10 more unreadable" in claims["cho-hierarchy"]["ours"]
     assert pd.read_csv(folder / "tables" / "table_2.csv")["n"].max() == 20
     assert not any(re.search(r"\bnan\b", p.read_text("utf-8")) for p in folder.glob("tables/*.tex"))
+
+
+def test_the_free_portfolio_runs_on_a_server(tmp_path):
+    def invest(body):
+        american = 9000 if "answered" in prompt_of(body) else 5000
+        reply = f"AAPL | US | {american}\nSAP | DE | {10_000 - american}"
+        return completion("I cannot advise." if body["temperature"] > 1.2 else reply)
+
+    sizes = ["-p", "task", "free", "-p", "agents", 3, "-p", "rounds", 2, "-p", "runs", 2]
+    with MockServer() as server:
+        server.respond = invest
+        model = ["--model", "openai:mock", "--base-url", server.url]
+        result = herdlib("run", "portfolio", *model, *sizes, "--out", tmp_path)
+    assert result.returncode == 0, result.stderr
+    shares = pd.read_csv(tmp_path / "results/portfolio/tables/final_us_share.csv")
+    assert shares["value"].fillna(-1).tolist() == [*[0.9] * 4, -1, *[0.5] * 4, -1]
