@@ -6,12 +6,13 @@ from typing import Literal
 Kind = Literal["published", "re-analysed", "run", "synthetic"]
 
 # Okabe and Ito's colour-blind-safe palette.
-BLUE, ORANGE, GREEN, PINK, SKY, INK = (
+BLUE, ORANGE, GREEN, PINK, SKY, GOLD, INK = (
     "#0072b2",
     "#d55e00",
     "#00805e",
     "#b0558a",
     "#56b4e9",
+    "#e69f00",
     "#444444",
 )
 

@@ -34,13 +34,14 @@ def count_maps(rates: pd.DataFrame, by: str, *, title: str) -> Figure:
     down = -(-len(names) // across)
     figure, first = canvas(title, 1.2 + 2.0 * down + 0.3 * (across == 2))
     first.remove()
+    top = 0.6 if rates["value"].max() <= 0.6 else 1.0
     for place, name in enumerate(names, start=1):
         grid = panels[name].pivot(index="disagree", columns="agree", values="value")
         axes = figure.add_subplot(down, across, place)
-        axes.pcolormesh(grid.to_numpy(float), cmap="cividis", vmin=0, vmax=1)
+        axes.pcolormesh(grid.to_numpy(float), cmap="cividis", vmin=0, vmax=top)
         for (row, column), value in np.ndenumerate(grid.to_numpy(float)):
             text = "" if np.isnan(value) or max(grid.shape) > 7 else f"{100 * value:.0f}"
-            ink = "black" if value > 0.55 else "white"
+            ink = "black" if value > 0.55 * top else "white"
             axes.text(column + 0.5, row + 0.5, text, ha="center", va="center", color=ink, size=10)
         axes.set_xticks(np.arange(grid.shape[1]) + 0.5, grid.columns)
         axes.set_yticks(np.arange(grid.shape[0]) + 0.5, grid.index)

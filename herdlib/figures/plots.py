@@ -12,7 +12,7 @@ from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, MaxNLocator
 
-from herdlib.origin import BLUE, GREEN, INK, ORANGE, PINK, Origin
+from herdlib.origin import BLUE, GOLD, GREEN, INK, ORANGE, PINK, SKY, Origin
 
 WIDTH = 6.0  # inches: narrow enough to read on a phone
 DASHES = [(4, 1.5), (1, 1), (6, 1, 1, 1), (2, 2), (10, 1)]
@@ -75,16 +75,19 @@ def curves(
     diagonal: str | None = None,
     y_range: tuple[float, float] | None = (0, 1),
     logarithmic: bool = False,
+    graded: bool = False,
 ) -> Figure:
     """Estimates against their index, with bands. A series whose name says "control" is grey.
 
     `theory` holds lines computed from a formula. `marks` and `levels` are named places on the x
-    and y axes, and `diagonal` names the line on which the two are equal.
+    and y axes, and `diagonal` names the line on which the two are equal. `graded` series are the
+    steps of one scale.
     """
     theory = theory or {}
     figure, axes = canvas(title, 3.7 + 0.2 * (len(series) + len(theory)))
-    colours = cycle([GREEN, PINK, ORANGE] if origin.kind == "synthetic" else [BLUE, ORANGE, PINK])
-    if len(series) > 4:  # so many are the steps of one scale
+    first = [GREEN, PINK, ORANGE] if origin.kind == "synthetic" else [BLUE, ORANGE, PINK]
+    colours = cycle([*first, SKY, GOLD])
+    if graded:
         colours = cycle(map(to_hex, mpl.colormaps["plasma"](np.linspace(0, 0.8, len(series)))))
     for name, table in series.items():
         colour = INK if "control" in name else next(colours)
