@@ -32,7 +32,7 @@ class ClaimsLedger(SphinxDirective):
         tally = ", ".join(
             f"{verdicts.count(v)} {v}" for v in markup.VERDICT_SYMBOLS if v in verdicts
         )
-        parts = [markup.paragraph(f"The book tests {len(claims)} claims: {tally}.")]
+        parts = [markup.paragraph(f"The book gives {len(claims)} verdicts: {tally}.")]
         to_root = "../" * self.env.docname.count("/")
         for name in dict.fromkeys(claim["chapter"] for claim in claims):
             title = chapters[name].read().cells[0].source.splitlines()[0].lstrip("# ")
