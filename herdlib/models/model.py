@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import closing
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import cached_property
 from typing import Any
 
@@ -16,7 +16,7 @@ from herdlib.models.store import Store, key_for
 from herdlib.models.synthetic import SyntheticAgent
 from herdlib.models.withheld import has_withheld_text
 from herdlib.progress import notice, progress_bar
-from herdlib.prompts import Request, Verb, render, with_question_text
+from herdlib.prompts import Peer, Request, Verb, one_line, render, with_question_text
 from herdlib.sampling import RAW, Decoding, Draw, Reading
 
 READINGS_BEFORE_JUDGING_MASS = 10
@@ -80,13 +80,7 @@ class Model:
             self._asked_backend = True
             self.served |= {missing[i]: reading for i, reading in self.backend.read(missing)}
         elif missing:
-            if any(map(has_withheld_text, missing)):
-                raise HerdError(
-                    "This run needs new prompts that quote the model's reasons. Those are not "
-                    "recorded, as they may quote a benchmark. To have the model write them again, "
-                    "set the parameter replay to false."
-                )
-            whole = with_question_text(missing)
+            whole = self._with_reasons(with_question_text(missing))
             results = self._fetch(
                 "read",
                 whole,
@@ -125,32 +119,60 @@ class Model:
         ]
         for recording in self.recordings:
             self.written |= {w: recording.replies[w] for w in writings if w in recording.replies}
-        missing = [writing for writing in writings if writing not in self.written]
-        too_long = {}
-        if missing:
-            whole = with_question_text([writing.request for writing in missing])
-            results = self._fetch(
-                "write",
-                whole,
-                [
-                    self._key("write", request, writing.draw, asdict(decoding), max_tokens)
-                    for request, writing in zip(whole, missing, strict=True)
-                ],
-                lambda wanted: self.backend.write(
-                    [whole[i] for i in wanted],
-                    [missing[i].draw for i in wanted],
-                    decoding,
-                    max_tokens,
-                ),
-            )
-            with closing(results):
-                for position, result in results:
-                    if isinstance(result, TooLong):
-                        self._stop_if_told_to(whole[position], result)
-                        too_long[missing[position]] = result
-                    else:
-                        self.written[missing[position]] = result
-        return [too_long.get(writing) or self.written[writing] for writing in writings]
+        fresh = self._write_live([writing for writing in writings if writing not in self.written])
+        self.written |= {w: text for w, text in fresh.items() if isinstance(text, str)}
+        return [fresh[w] if w in fresh else self.written[w] for w in writings]
+
+    def _write_live(self, writings: Sequence[Writing]) -> dict[Writing, str | TooLong]:
+        """From the store or the backend. The writings have one decoding and one length."""
+        if not writings:
+            return {}
+        _, _, decoding, max_tokens = writings[0]
+        whole = with_question_text([writing.request for writing in writings])
+        results = self._fetch(
+            "write",
+            whole,
+            [
+                self._key("write", request, writing.draw, asdict(decoding), max_tokens)
+                for request, writing in zip(whole, writings, strict=True)
+            ],
+            lambda wanted: self.backend.write(
+                [whole[i] for i in wanted], [writings[i].draw for i in wanted], decoding, max_tokens
+            ),
+        )
+        texts = {}
+        with closing(results):
+            for position, result in results:
+                if isinstance(result, TooLong):
+                    self._stop_if_told_to(whole[position], result)
+                texts[writings[position]] = result
+        return texts
+
+    def _with_reasons(self, requests: list[Request]) -> list[Request]:
+        """The model writes again any reason that a recording withheld, so it never reads a hash."""
+        quoted = {
+            (r.question.item, p.reason) for r in requests if has_withheld_text(r) for p in r.peers
+        }
+        if not quoted:
+            return requests
+        origins = {
+            (writing.request.question.item, reply): writing
+            for recording in self.recordings
+            for writing, reply in recording.replies.items()
+            if reply and (writing.request.question.item, reply) in quoted
+        }
+        texts = self._write_live(list(origins.values()))
+
+        def restored(item: str, peer: Peer) -> Peer:
+            if not (origin := origins.get((item, peer.reason or ""))):
+                return peer
+            text = texts[origin]
+            return replace(peer, reason=one_line(text) if isinstance(text, str) else "")
+
+        return [
+            replace(r, peers=tuple(restored(r.question.item, peer) for peer in r.peers))
+            for r in requests
+        ]
 
     @cached_property
     def _recorded(self) -> dict[tuple[str, str], Result]:

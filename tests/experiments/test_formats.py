@@ -1,4 +1,5 @@
 import math
+from dataclasses import replace
 
 import pytest
 
@@ -6,9 +7,9 @@ from herdlib import HerdError
 from herdlib.experiments import panels
 from herdlib.experiments.formats import Camps, half_and_half, run_formats
 from herdlib.experiments.loop import Scene
-from herdlib.models import RECORDED_MODEL, open_model
+from herdlib.models import open_model
 from herdlib.models.recordings import RECORDINGS, Recording, Writing
-from herdlib.models.withheld import WITHHELD, withhold
+from herdlib.models.withheld import WITHHELD, has_withheld_text, withhold
 from herdlib.prompts import Peer, Request, render
 from herdlib.questions import choose_questions
 from herdlib.questions.shipped import OWN_SOURCES
@@ -143,8 +144,19 @@ def test_text_about_other_peoples_questions_is_withheld_but_its_answer_is_kept()
     assert "secret" not in f"{request.cell}{replies.values()}".lower()
     assert request.peers[0].reason == replies[why]
     assert replies[cot].endswith("] Answer: C")
-    with pytest.raises(HerdError, match="replay to false"):
-        open_model(RECORDED_MODEL, max_calls=0).read([request])
+
+
+def test_a_new_prompt_gets_withheld_reasons_written_again(monkeypatch):
+    monkeypatch.setattr("herdlib.prompts.with_text", list)
+    model = scripted(lambda request: reading(*[0.05] * len(request.labels)), min_label_mass=0)
+    model.recordings = [Recording(RECORDINGS / "control")]
+    model.backend.write = lambda requests, *_: ((n, " anew\n") for n in range(len(requests)))
+    recorded = next(r for r in model.recordings[0].results if has_withheld_text(r))
+    model.read([recorded])
+    assert model.backend.asked == []
+    model.read([replace(recorded, manner="firm")])
+    [asked] = model.backend.asked
+    assert [peer.reason for peer in asked.peers] == ["anew"] * 4
 
 
 def test_no_recording_ships_text_about_other_peoples_questions():
