@@ -14,7 +14,7 @@ book: .venv/.base $(if $(filter hf:%,$(SPEC)),.venv/.hf)
 	@$(BIN)/herdlib build $(if $(SPEC),--model "$(SPEC)") $(ARGS)
 
 test: lint
-	$(BIN)/python -m pytest $(ARGS)
+	$(BIN)/python -m pytest -n 2 --dist loadgroup $(ARGS)
 
 lint: .venv/.test .venv/.hf
 	$(BIN)/ruff check .

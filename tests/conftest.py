@@ -5,6 +5,15 @@ from hypothesis import settings
 
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("seeded")
+if "PYTEST_XDIST_WORKER" in os.environ:  # two workers on two cores: more threads only wait
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """One worker takes the book's tests, which share a build, and the other takes the rest."""
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group(str(item.path.parent.name == "book")))
 
 
 @pytest.fixture(autouse=True)

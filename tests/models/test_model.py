@@ -64,7 +64,7 @@ def test_recordings_serve_only_the_model_that_made_them():
     assert open_model(RECORDED_MODEL).recordings
     for options in [{"revision": "other"}, {"dtype": "bfloat16"}, {"replay": False}]:
         assert not open_model(RECORDED_MODEL, **options).recordings
-    assert not open_model("hf:google/flan-t5-small").recordings
+    assert not open_model("hf:google/flan-t5-large").recordings
 
 
 def test_a_new_prompt_without_torch_names_the_install_command(monkeypatch):
