@@ -56,9 +56,7 @@ def figure(name: str, drawing: Figure, origins: Sequence[Origin], *, alt: str) -
         )
 
 
-def curves(
-    name: str, series: Mapping[str, pd.DataFrame], origin: Origin, *, alt: str = "", **look: Any
-) -> None:
+def curves(name: str, series: Mapping[str, pd.DataFrame], origin: Origin, **look: Any) -> None:
     """`figures.curves` as a figure, with its numbers saved and its ends in the alt text."""
     lines = {**series, **{k: v.to_frame("value") for k, v in look.get("theory", {}).items()}}
     origins = list(dict.fromkeys([origin, *([THEORY] if look.get("theory") else [])]))
@@ -69,7 +67,7 @@ def curves(
         if len(line)
     )
     save(name, pd.concat(lines, names=["series", look["x"]]).reset_index(), origins)
-    figure(name, plots.curves(series, origin, **look), origins, alt=alt or " ".join(ends))
+    figure(name, plots.curves(series, origin, **look), origins, alt=" ".join(ends))
 
 
 def table(
