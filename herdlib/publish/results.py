@@ -117,7 +117,8 @@ def _job(chapter: Chapter, values: Mapping[str, Any]) -> Job:
             else [open_model(effective["model"], *where, **options)]
         )
         if effective.get("partner"):
-            models.append(open_model(effective["partner"], effective["partner_url"]))
+            cap = options.get("max_calls")
+            models.append(open_model(effective["partner"], effective["partner_url"], max_calls=cap))
         inputs += [_library_digest("data"), *(m.recordings or m.backend.identity for m in models)]
         if effective["size"] == "paper":
             inputs.append(os.environ.get("HERDLIB_DATA"))

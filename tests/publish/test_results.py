@@ -8,7 +8,10 @@ import pytest
 
 from herdlib import HerdError
 from herdlib.publish import results
-from herdlib.publish.chapters import Chapter
+from herdlib.publish.chapters import Book, Chapter
+from herdlib.publish.results import _job
+from tests.helpers import ROOT
+from tests.server.mock import MockServer
 
 MODEL_PARAMETERS = """model: str = "hf:google/flan-t5-base"
 base_url: str | None = None
@@ -77,3 +80,10 @@ def test_a_failed_run_keeps_the_last_results_and_the_users_own_files(tmp_path):
         results.update_results([chapter], {"n": {"seed": 1}}, tmp_path)
     assert json.loads((folder / "manifest.json").read_bytes())["parameters"] == {"seed": 2}
     assert (folder / "notes.txt").read_text("utf-8") == "mine"
+
+
+def test_a_partner_on_a_server_has_the_runs_cap():
+    with MockServer() as server:
+        partner = {"partner": "openai:mock", "partner_url": server.url}
+        job = _job(Book(ROOT).chapters["mixing"], partner | {"model_options": {"max_calls": 9000}})
+    assert [model.budget.limit for model in job.models] == [9000, 9000]
