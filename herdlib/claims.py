@@ -9,12 +9,12 @@ from typing import Any, Literal
 import pandas as pd
 
 from herdlib.measures import Estimate, at_chance, proportion
+from herdlib.measures.intervals import SMALLEST_SHARE as SMALLEST_SHARE
 from herdlib.origin import Origin
 
 Verdict = Literal["reproduced", "not reproduced", "inconclusive", "not testable here"]
 
 # The smallest effect that matters is set by its unit, and is the same for every model and run.
-SMALLEST_SHARE = 0.05  # one answer or debate in twenty
 SMALLEST_SHARE_PER_PEER = 0.01
 SMALLEST_CORRELATION = 0.1
 SMALLEST_BITS = 0.05  # of entropy: one panel in twenty splits evenly

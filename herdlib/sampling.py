@@ -6,6 +6,7 @@ import math
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import accumulate
 from typing import Any, NamedTuple, TypeVar
 
@@ -119,10 +120,15 @@ class Draw(NamedTuple):
         """The same things in a random order."""
         if len(things) < 2:
             return tuple(things)
-        order = np.random.Generator(np.random.PCG64(self.integer(purpose))).random(len(things))
-        return tuple(things[place] for place in order.argsort())
+        return tuple(things[place] for place in _order(self, len(things), purpose))
 
     def pick(self, weights: Sequence[float], purpose: str = "answer") -> int:
         """An index, with probability in proportion to its weight."""
         edges = list(accumulate(weights, initial=0))[1:]
         return bisect_right(edges, self.integer(purpose) / 2**48 * edges[-1])
+
+
+@lru_cache(maxsize=2**16)  # paired conditions share their draws
+def _order(draw: Draw, count: int, purpose: str) -> tuple[int, ...]:
+    keys = np.random.Generator(np.random.PCG64(draw.integer(purpose))).random(count)
+    return tuple(keys.argsort().tolist())

@@ -1,14 +1,15 @@
-import gc
 import os
 
 import pytest
 from hypothesis import settings
 
+from herdlib.base.garbage import collect_seldom
+
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("seeded")
 if "PYTEST_XDIST_WORKER" in os.environ:  # two workers on two cores: more threads only wait
     os.environ.setdefault("OMP_NUM_THREADS", "1")
-gc.set_threshold(200_000)  # as in the command
+collect_seldom()
 
 # These execute chapters, or need a browser or a model.
 HEAVY = (

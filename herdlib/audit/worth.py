@@ -7,8 +7,7 @@ from typing import Any, Literal
 from herdlib.audit.base import WAYS, Findings
 from herdlib.audit.intervals import points, span
 from herdlib.measures import Estimate
-
-SMALLEST_GAIN = 0.05  # as for the book's claims
+from herdlib.measures.intervals import SMALLEST_SHARE
 
 
 @dataclass(frozen=True)
@@ -53,7 +52,7 @@ class Worth:
         reason = f"{against_first} It is {_compared(rival.gain, votes)}."
         if min(first.gain.low, rival.gain.low) > 0:
             return cls(ways, "yes", reason)
-        if any(x.gain.low <= 0 and x.gain.high < SMALLEST_GAIN for x in (first, rival)):
+        if any(x.gain.low <= 0 and x.gain.high < SMALLEST_SHARE for x in (first, rival)):
             return cls(ways, "no", reason)
         return cls(ways, "cannot tell", reason)
 

@@ -1,12 +1,12 @@
 """The `herdlib` command. Results go to standard output, and progress to standard error."""
 
-import gc
 import io
 import sys
 from typing import Any
 
 import click
 
+from herdlib.base.garbage import collect_seldom
 from herdlib.cli.audit import audit
 from herdlib.cli.book import build, claims, init, run
 from herdlib.cli.checks import ask, questions, verify
@@ -42,8 +42,9 @@ class Commands(click.Group):
 @click.version_option(package_name="herdlib")
 def main() -> None:
     """Measure herding in your own agents and logs, or build Herd and rerun its experiments."""
-    # A run makes millions of small objects that stay, so frequent collections only cost time.
-    gc.set_threshold(200_000)
+    collect_seldom()
+    # With JupyterLab installed, nbformat would spend seconds loading a parser that it never uses.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

@@ -88,12 +88,13 @@ def curves(
     y_range: tuple[float, float] | None = (0, 1),
     logarithmic: bool = False,
     graded: bool = False,
+    whiskers: bool = False,
 ) -> Figure:
     """Estimates against their index, with bands. A series whose name says "control" is grey.
 
     `theory` holds lines computed from a formula. `marks` and `levels` are named places on the x
     and y axes, and `diagonal` names the line on which the two are equal. `graded` series are the
-    steps of one scale.
+    steps of one scale. `whiskers` stand side by side, where bands would hide each other.
     """
     theory = theory or {}
     figure, axes = canvas(title, 3.2 + 0.2 * (len(series) + len(theory)))
@@ -101,13 +102,16 @@ def curves(
     colours = cycle([*first, SKY, GOLD])
     if graded:
         colours = cycle(map(to_hex, mpl.colormaps["plasma"](np.linspace(0, 0.8, len(series)))))
-    for name, table in series.items():
+    for number, (name, table) in enumerate(series.items()):
         colour = INK if "control" in name else next(colours)
-        axes.fill_between(
-            table.index, table["low"], table["high"], color=colour, alpha=0.15, linewidth=0
-        )
+        places, ends = table.index, (table["low"], table["high"])
+        if whiskers:
+            places = places + 0.6 * ((number + 0.5) / len(series) - 0.5)
+            axes.vlines(places, *ends, color=colour, alpha=0.45, linewidth=1.2)
+        else:
+            axes.fill_between(places, *ends, color=colour, alpha=0.15, linewidth=0)
         axes.plot(
-            table.index, table["value"], marker=origin.look.marker, markersize=4, color=colour,
+            places, table["value"], marker=origin.look.marker, markersize=4, color=colour,
             linestyle=origin.look.line, label=f"{name} ({_counts(table['n'])})", clip_on=False,
         )  # fmt: skip
     looks = zip(cycle([INK, PINK] if origin.kind == "synthetic" else [GREEN]), cycle(DASHES))

@@ -10,6 +10,7 @@ import pandas as pd
 from scipy import special
 
 Z = float(special.ndtri(0.975))
+SMALLEST_SHARE = 0.05  # the least change that matters: one answer or debate in twenty
 
 
 @dataclass(frozen=True)

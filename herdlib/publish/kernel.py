@@ -19,11 +19,13 @@ from herdlib.models.plan import Cost, Plan
 from herdlib.publish import handover
 from herdlib.publish.chapters import Chapter
 
+COLLECT_SELDOM = "import herdlib.base.garbage as _garbage; _garbage.collect_seldom()"
 KERNEL_FLAGS = [
     "--log-level=CRITICAL",
     # Leaves the kernel's real standard error attached to the terminal, for progress.
     "--IPKernelApp.capture_fd_output=False",
-    "--IPKernelApp.exec_lines=__import__('gc').set_threshold(200_000)",  # as in the command
+    f"--IPKernelApp.exec_lines={COLLECT_SELDOM}",
+    "--HistoryManager.enabled=False",  # or every cell would join the user's IPython history
 ]
 
 

@@ -13,6 +13,7 @@ import pytest
 from playwright.sync_api import expect
 
 from herdlib.logs import Score
+from herdlib.publish.kernel import COLLECT_SELDOM
 from tests.helpers import compile_tables, herdlib
 
 CHAPTERS = 23
@@ -23,7 +24,7 @@ HOSTILE = '=1+1 {x} $y$ </script><script>throw "ran"</script><img src=x onerror=
 def test_a_second_execution_prints_the_same_thing(built, tmp_path, monkeypatch):
     startup = tmp_path / "profile_default" / "startup"
     startup.mkdir(parents=True)
-    (startup / "collect_seldom.py").write_text("import gc; gc.set_threshold(200_000)", "utf-8")
+    (startup / "collect_seldom.py").write_text(COLLECT_SELDOM, "utf-8")
     monkeypatch.setenv("IPYTHONDIR", str(tmp_path))
     notebooks = sorted(map(str, built.glob("results/*/*.ipynb")))
     assert len(notebooks) == CHAPTERS
