@@ -2,12 +2,19 @@
 
 from herdlib.recording import audits, cho, okawa, zhang
 from herdlib.recording.okawa import compared_responses
-from herdlib.recording.zhang import brief_debates, brief_open_tasks, open_tasks, reasoned_tree
+from herdlib.recording.zhang import (
+    brief_debates,
+    brief_open_tasks,
+    brief_tree,
+    open_tasks,
+    reasoned_tree,
+)
 
 __all__ = [
     "RECIPES",
     "brief_debates",
     "brief_open_tasks",
+    "brief_tree",
     "compared_responses",
     "open_tasks",
     "reasoned_tree",

@@ -75,6 +75,12 @@ def brief_debates(model: Model, questions: Sequence[Question]) -> pd.DataFrame:
     return _briefly(model, unsure, ["S2"], [societies.ALL_DEBATE, societies.ALL_REFLECT])
 
 
+def brief_tree(model: Model, questions: Sequence[Question]) -> pd.DataFrame:
+    """With seed 0: the replies of societies S1 and S4, asked to keep under 50 words, under all
+    eight strategies, when they only see their peers, and when their agents answer alone."""
+    return _briefly(model, questions, ["S1", "S4"], WHOLE_TREE)
+
+
 def brief_open_tasks(model: Model, questions: Sequence[Question]) -> pd.DataFrame:
     """Nine MATH and ten chess questions, with seed 0: the replies of society S2, asked to keep
     under 50 words, under p0p0p0 and p1p1p1."""
@@ -96,6 +102,7 @@ RECIPES = {
     "societies-mmlu-smollm3": Recipe(MAIN_MODEL, visited_turns, ["zhang_mmlu"], 40),
     "societies-reasoned": Recipe(RECORDED_MODEL, reasoned_tree, ["starter"]),
     "societies-reasoned-smollm3": Recipe(MAIN_MODEL, brief_debates, ["starter"]),
+    "societies-tree-smollm3": Recipe(MAIN_MODEL, brief_tree, ["zhang_mmlu"], 10),
     "societies-open": Recipe(COMPARED_MODELS[2], open_tasks, ["zhang_math", "zhang_chess"]),
     "societies-open-smollm3": Recipe(MAIN_MODEL, brief_open_tasks, ["zhang_math", "zhang_chess"]),
     "group-sizes": Recipe(RECORDED_MODEL, group_sizes, ["cho_arc_challenge"]),
