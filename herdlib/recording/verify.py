@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import lru_cache
 from typing import Literal
 
 from herdlib.errors import HerdError
@@ -35,7 +35,8 @@ def check_recordings(live_sample: int = 0, base_url: str | None = None) -> Itera
     A server's replies can be repeated only on a server like it, at `base_url`.
     """
     present = [recording.folder.name for recording in recordings.all_recordings()]
-    for name in sorted({*RECIPES, *present}):
+    models = {name: recipe.model for name, recipe in RECIPES.items()}
+    for name in sorted({*RECIPES, *present}, key=lambda name: (models.get(name, ""), name)):
         recording = Recording(recordings.RECORDINGS / name)
         try:
             results = recording.results
@@ -79,7 +80,9 @@ def _write_again(recording: Recording, sample: int, base_url: str | None) -> Fin
     if served and not base_url:
         advice = f"Give --base-url of a llama.cpp server with {spec.partition(':')[2]} in float32."
         return Finding("not verified", subject, f"These are a server's own replies. {advice}")
-    writings = sorted(recording.replies, key=lambda w: w.draw.integer("verify"))[:sample]
+    # A later turn of a withheld chat answered text that the recording does not hold.
+    known = [writing for writing in recording.replies if not has_withheld_text(writing.request)]
+    writings = sorted(known, key=lambda writing: writing.draw.integer("verify"))[:sample]
     again = {}
     try:
         if served:
@@ -87,10 +90,11 @@ def _write_again(recording: Recording, sample: int, base_url: str | None) -> Fin
             backend.identity  # noqa: B018 (asks the server what it serves)
         else:
             backend = _open(spec, recording.manifest["identity"]["revision"]).backend
-        requests = with_question_text([writing.request for writing in writings])
-        for writing, request in zip(writings, requests, strict=True):
-            [(_, reply)] = backend.write([request], [writing.draw], *writing[2:])
-            again[writing] = str(reply)
+        for settings in dict.fromkeys(writing[2:] for writing in writings):
+            batch = [writing for writing in writings if writing[2:] == settings]
+            requests = with_question_text([writing.request for writing in batch])
+            for place, reply in backend.write(requests, [w.draw for w in batch], *settings):
+                again[batch[place]] = str(reply)
         again = withhold({}, again)[1]
     except HerdError as error:
         return Finding("not verified", subject, str(error))
@@ -99,7 +103,7 @@ def _write_again(recording: Recording, sample: int, base_url: str | None) -> Fin
     return Finding("ok" if same >= SAME_REPLIES * len(writings) else "FAILED", subject, detail)
 
 
-@cache
+@lru_cache(maxsize=1)  # recordings come model by model, as all the models need over 20 GB
 def _open(spec: str, revision: str) -> Model:
     return open_model(spec, replay=False, revision=revision)
 

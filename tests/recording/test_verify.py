@@ -1,5 +1,6 @@
 import gzip
 import json
+import os
 import shutil
 from dataclasses import replace
 
@@ -17,11 +18,11 @@ NAME = "one-peer-starter"
 
 
 @pytest.fixture
-def copy(tmp_path, monkeypatch):
+def copy(tmp_path, monkeypatch, request):
     """The folder of one recording, in a copy of them all that the library now reads."""
     shutil.copytree(recordings.RECORDINGS, tmp_path / "recordings")
     monkeypatch.setattr(recordings, "RECORDINGS", tmp_path / "recordings")
-    return tmp_path / "recordings" / NAME
+    return tmp_path / "recordings" / getattr(request, "param", NAME)
 
 
 @pytest.fixture
@@ -102,6 +103,14 @@ def test_live_readings_expose_a_forgery_with_a_valid_checksum(only_one):
     recordings.write_recording(only_one, forged, {}, **described)
     assert verify()[0] == 0
     assert verify("--live", "--sample", "4")[0] == 1
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not os.environ.get("HERDLIB_DATA"), reason="HERDLIB_DATA names no benchmarks")
+@pytest.mark.parametrize("copy", ["societies-open"], indirect=True)
+def test_of_a_withheld_chat_the_first_replies_are_written_again(only_one):
+    code, output = verify("--live", "--sample", "2")
+    assert (code, "2 of 2 came out the same" in output) == (0, True), output
 
 
 def test_what_cannot_be_repeated_is_not_verified(only_one, monkeypatch):
