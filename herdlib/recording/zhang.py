@@ -14,6 +14,7 @@ from herdlib.models import (
     open_recording,
 )
 from herdlib.papers.zhang import societies
+from herdlib.papers.zhang.study import REASONED_MMLU
 from herdlib.prompts import BRIEF, Step
 from herdlib.questions import Question, sample_questions
 from herdlib.recording.recipe import Recipe
@@ -102,7 +103,7 @@ RECIPES = {
     "societies-mmlu-smollm3": Recipe(MAIN_MODEL, visited_turns, ["zhang_mmlu"], 40),
     "societies-reasoned": Recipe(RECORDED_MODEL, reasoned_tree, ["starter"]),
     "societies-reasoned-smollm3": Recipe(MAIN_MODEL, brief_debates, ["starter"]),
-    "societies-tree-smollm3": Recipe(MAIN_MODEL, brief_tree, ["zhang_mmlu"], 10),
+    "societies-tree-smollm3": Recipe(MAIN_MODEL, brief_tree, ["zhang_mmlu"], REASONED_MMLU),
     "societies-open": Recipe(COMPARED_MODELS[2], open_tasks, ["zhang_math", "zhang_chess"]),
     "societies-open-smollm3": Recipe(MAIN_MODEL, brief_open_tasks, ["zhang_math", "zhang_chess"]),
     "group-sizes": Recipe(RECORDED_MODEL, group_sizes, ["cho_arc_challenge"]),

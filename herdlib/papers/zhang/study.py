@@ -13,6 +13,7 @@ from herdlib.papers.zhang.societies import Mode
 
 ARC, MMLU = "cho_arc_challenge", "zhang_mmlu"
 RECORDED_MMLU = 40  # of the paper's 50, on the main model
+REASONED_MMLU = 10  # of those, with written reasons
 FEW_TRIALS = 2
 
 
