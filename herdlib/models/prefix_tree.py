@@ -170,8 +170,7 @@ class PrefixTree:
             queries = query[:, :, rows].reshape(1, shared, -1, width)
             mask = visible.repeat(heads // shared, 1) if len(visible) > 1 else None
             parts = zip(*(x.split(at_once, 1) for x in (queries, keys, values)), strict=True)
-            found = torch.cat(
-                [attend(*(x.to(self.summed_as) for x in part), attn_mask=mask) for part in parts], 1
-            )
+            widened = ([x.to(self.summed_as) for x in part] for part in parts)
+            found = torch.cat([attend(q, k, v, attn_mask=mask) for q, k, v in widened], 1)
             mixed.append(found.reshape(heads, len(visible), -1).transpose(0, 1).to(query.dtype))
         return torch.cat(mixed)[None], None

@@ -3,6 +3,7 @@
 A first cell calls `begin`, and a last one `end`. Neither is kept in the executed notebook.
 """
 
+import logging
 import re
 from dataclasses import astuple
 from itertools import count
@@ -22,6 +23,8 @@ NOTES_FILE = "notes.json"
 def begin(results: str, calls_made: int, rehearse: bool, default_run: bool) -> None:
     plan: Plan | None = {} if rehearse else None
     adopt(Surroundings(Path(results), Tally(calls_made), plan, default_run=default_run))
+    # On its way out, ipykernel closes a socket that another of its threads may still flush.
+    logging.getLogger("tornado.general").setLevel(logging.CRITICAL)
     # A chapter may stop early with nothing to run, and its calls still count.
     kernel: Any = get_ipython()
     kernel.events.register("post_run_cell", lambda cell: None if cell.success else end())

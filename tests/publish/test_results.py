@@ -125,6 +125,26 @@ def test_a_dead_kernel_is_one_line(tmp_path):
         results.update_results([chapter], {}, tmp_path)
 
 
+LATE_FLUSH = """
+import atexit, sys, threading, time
+flush = sys.stdout.flush
+def late():
+    if threading.current_thread().name == "Control":
+        time.sleep(0.3)
+        raise OSError("Socket operation on non-socket")
+    flush()
+sys.stdout.flush = late
+atexit.register(time.sleep, 0.6)
+"""
+
+
+@pytest.mark.slow
+def test_a_kernel_that_closes_its_sockets_early_ends_quietly(tmp_path, capfd):
+    chapter = notebook(tmp_path / "n.ipynb", "seed: int = 0", LATE_FLUSH)
+    results.update_results([chapter], {}, tmp_path)
+    assert "Traceback" not in capfd.readouterr().err
+
+
 @pytest.mark.parametrize(
     ("values", "tokens", "warned"),
     [
