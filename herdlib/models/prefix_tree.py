@@ -7,7 +7,6 @@ branch, and writing is reading a prompt that is one token longer.
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import partial
 from typing import Any, NamedTuple
 
 import torch
@@ -157,20 +156,17 @@ class PrefixTree:
         for kept, state in zip(self._kept[layer], states, strict=True):
             kept[self._new] = state
         heads, shared, width = query.shape[1], key.shape[1], query.shape[3]
-        attend = partial(scaled_dot_product_attention, scale=options.get("scaling"))
-        # In float64, a long chat's keys fit in the CPU's cache only one head at a time.
-        at_once = 1 if self.summed_as == torch.float64 else shared
         mixed = []
         for rows, path, visible in self._branches:
             keys, values = (
-                kept.index_select(0, path).to(query.dtype).transpose(0, 1)[None]
+                kept.index_select(0, path).to(self.summed_as).transpose(0, 1)[None]
                 for kept in self._kept[layer]
             )
             # The heads that share keys are stacked as rows, so the keys are read once.
-            queries = query[:, :, rows].reshape(1, shared, -1, width)
+            queries = query[:, :, rows].to(self.summed_as).reshape(1, shared, -1, width)
             mask = visible.repeat(heads // shared, 1) if len(visible) > 1 else None
-            parts = zip(*(x.split(at_once, 1) for x in (queries, keys, values)), strict=True)
-            widened = ([x.to(self.summed_as) for x in part] for part in parts)
-            found = torch.cat([attend(q, k, v, attn_mask=mask) for q, k, v in widened], 1)
+            found = scaled_dot_product_attention(
+                queries, keys, values, mask, scale=options.get("scaling")
+            )
             mixed.append(found.reshape(heads, len(visible), -1).transpose(0, 1).to(query.dtype))
         return torch.cat(mixed)[None], None
