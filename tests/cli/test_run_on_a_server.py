@@ -63,7 +63,8 @@ def stop_midway(flags, cache, entries, how):
 
 
 def turns(out):
-    return pd.read_csv(out / "results" / "preliminaries" / "turns.csv")
+    table = pd.read_csv(out / "results" / "preliminaries" / "turns.csv")
+    return table.join(pd.DataFrame(map(json.loads, table.pop("probabilities"))))
 
 
 @pytest.mark.skipif(bool(why_unavailable()), reason=str(why_unavailable()))
@@ -83,7 +84,8 @@ def test_a_run_on_llama_server_survives_a_kill(workbook, tmp_path):
         )
         assert unbroken.returncode == 0, unbroken.stderr
 
-    pd.testing.assert_frame_equal(turns(tmp_path / "out"), turns(tmp_path / "unbroken"))
+    # The server's own probabilities can differ in the fifth decimal from one call to the next.
+    pd.testing.assert_frame_equal(turns(tmp_path / "out"), turns(tmp_path / "unbroken"), atol=1e-3)
     assert turns(tmp_path / "out")["item"].nunique() == 3
     assert "Run on smol" in (tmp_path / "out/html/notebooks/preliminaries.html").read_text("utf-8")
 
