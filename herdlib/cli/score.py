@@ -15,9 +15,13 @@ from herdlib.errors import HerdError
 @click.option(
     "--column", "columns", metavar="ROLE=NAME", multiple=True,
     help="The field that holds the item, round, agent, answer, gold, trial or condition. "
-    "NAME may be a dotted path. Repeat it for each role.",
+    "NAME may be a dotted path. Repeat it for each role, or to give one role several fields.",
 )  # fmt: skip
 @click.option("--labels", metavar="A,B,C", help="The allowed answers. All else is unreadable.")
+@click.option(
+    "--schedule", type=click.Choice(["together", "in-turn"]),
+    help="Whether the agents of a round answered side by side, or each heard those before it.",
+)  # fmt: skip
 @click.option(
     "--against", metavar="OLD_LOG", multiple=True, type=click.Path(path_type=Path),
     help="An earlier log to compare with, item by item. Repeat it for each of its files.",
@@ -33,6 +37,7 @@ def score(
     logs: Sequence[Path],
     columns: Sequence[str],
     labels: str | None,
+    schedule: str | None,
     against: Sequence[Path],
     max_harmful_flips: float | None,
     out: Path | None,
@@ -47,6 +52,7 @@ def score(
         logs,
         columns=_roles(columns),
         labels=labels,
+        schedule=schedule,
         against=against or None,
         max_harmful_flips=max_harmful_flips,
     )
@@ -58,12 +64,11 @@ def score(
         raise SystemExit(0 if gate["passed"] else OVER_THE_LIMIT)
 
 
-def _roles(columns: Sequence[str]) -> dict[str, str]:
-    roles: dict[str, str] = {}
+def _roles(columns: Sequence[str]) -> dict[str, list[str]]:
+    roles: dict[str, list[str]] = {}
     for given in columns:
         role, _, name = (part.strip() for part in given.partition("="))
         if not (role and name):
             raise HerdError(f"--column is {given!r}. Give ROLE=NAME, as in answer=solution.")
-        if roles.setdefault(role, name) != name:
-            raise HerdError(f"--column names two fields for the {role}. Give one.")
+        roles.setdefault(role, []).append(name)
     return roles

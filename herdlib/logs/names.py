@@ -84,7 +84,7 @@ def _question_and_round(name: str) -> tuple[str, int] | None:
 
 def checked(columns: Mapping[str, str] | None) -> dict[str, str]:
     """The user's names. Brackets, as in `turns[].text`, say nothing that the dots do not."""
-    chosen = dict(columns or {})
+    chosen = {role: x[0] if isinstance(x, list) else x for role, x in (columns or {}).items()}
     for role, name in chosen.items():
         if role not in ROLES:
             raise HerdError(f"A column cannot hold the {role!r}. The roles are {', '.join(ROLES)}.")

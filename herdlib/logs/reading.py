@@ -23,7 +23,7 @@ from herdlib.origin import LOOKS
 from herdlib.tables import Table, is_blank
 
 FILE = "file"  # as a column's name, it stands for the file that a row is in
-Source = File | pd.DataFrame | Sequence[File]
+Source = File | pd.DataFrame | Sequence[File] | Sequence[Mapping[str, Any]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +43,8 @@ class Log:
     notes: list[str]
     warnings: list[str]
     synthetic: bool
+    roles: dict[str, list[str]] = field(default_factory=dict)
+    skipped: int = 0
 
 
 def read_log(
@@ -53,7 +55,11 @@ def read_log(
 
 
 def open_log(
-    source: Source, *, columns: Mapping[str, str] | None = None, labels: Sequence[str] | None = None
+    source: Source,
+    *,
+    columns: Mapping[str, str] | None = None,
+    labels: Sequence[str] | None = None,
+    schedule: str | None = None,
 ) -> Log:
     """Read a file, a DataFrame, or several files as several trials.
 
@@ -61,6 +67,8 @@ def open_log(
     answers allowed.
     """
     chosen = checked(columns)
+    if isinstance(source, list | tuple) and source and isinstance(source[0], Mapping):
+        source = pd.DataFrame(source)
     sources = [source] if isinstance(source, str | os.PathLike | pd.DataFrame) else list(source)
     names = _short_names(sources)
     by_file = [role for role in RUN if len(sources) > 1 and chosen.get(role) == FILE]
@@ -83,14 +91,18 @@ def open_log(
     turns = pd.concat((part.turns for part in parts), ignore_index=True)
     turns, doubts = _with_answers(turns, all(part.exported for part in parts), labels)
     warnings += doubts
+    schedule = schedule.replace("-", " ") if schedule else None
     if parts[0].in_turn:
+        turns["said"] = turns.groupby(RUN).cumcount()
+    if parts[0].in_turn and schedule != "together":
         turns["peers"] = speaking.peers_heard(turns)
+        turns["schedule"] = "in turn"
     unread = sorted(x[:200] for x in turns["reply"][turns["answer"].isna()].unique() if x)[:3]
     turns = turns.drop(columns=["file", "place"]).sort_values(TURN, ignore_index=True)
     synthetic = any(part.synthetic for part in parts)
     turns.attrs = {"unreadable": unread, "synthetic": synthetic}
     name = names[0] if len(names) == 1 else f"{names[0]} and {len(names) - 1} more"
-    return Log(turns, name, notes, warnings, synthetic)
+    return Log(turns, name, notes, warnings, synthetic, parts[0].roles)
 
 
 def _short_names(sources: Sequence[File | pd.DataFrame]) -> list[str]:
@@ -115,6 +127,7 @@ class _Part:
     exported: bool
     synthetic: bool
     in_turn: bool = False
+    roles: dict[str, list[str]] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
@@ -134,6 +147,7 @@ class _Part:
             turns,
             exported=layout.factors is not None,
             synthetic=made_by.startswith(LOOKS["synthetic"].prefix),
+            roles={role: [name] for role, name in layout.roles.items()},
             notes=layout.notes + merged,
             warnings=list(layout.warnings),
         )

@@ -19,8 +19,9 @@ FILE_NAME = "herd-score.html"
 def score_log(
     log: Source,
     *,
-    columns: Mapping[str, str] | None = None,
+    columns: Mapping[str, str | Sequence[str]] | None = None,
     labels: str | Sequence[str] | None = None,
+    schedule: str | None = None,
     against: Source | None = None,
     max_harmful_flips: float | None = None,
 ) -> Result[Score]:
@@ -39,7 +40,9 @@ def score_log(
         raise HerdError("The labels are empty. Name the allowed answers, as in keep,revise,drop.")
 
     def read(source: Source) -> Score:
-        return Score.of(open_log(source, columns=columns, labels=allowed or None))
+        return Score.of(
+            open_log(source, columns=columns, labels=allowed or None, schedule=schedule)
+        )
 
     score = replace(read(log), labels=allowed, against=None if against is None else read(against))
     numbers, lines = score.summary(), headline(score, tally_lines(score))
