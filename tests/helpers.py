@@ -1,11 +1,13 @@
 """Small parts that several test files share."""
 
+import errno
 import math
 import os
 import re
 import shutil
 import subprocess
 import sys
+from itertools import count
 from pathlib import Path
 
 import pytest
@@ -31,6 +33,17 @@ def herdlib(*arguments, cwd=ROOT, env=None, timeout=900, command=COMMAND):
         timeout=timeout,
         check=False,
     )
+
+
+def fill_disk_after(files, monkeypatch):
+    """The disk has room for so many more files."""
+    written = count()
+
+    def sync(descriptor):
+        if next(written) >= files:
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(os, "fsync", sync)
 
 
 def python_blocks(page):

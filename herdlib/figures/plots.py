@@ -5,7 +5,6 @@ import textwrap
 import warnings
 from collections.abc import Mapping, Sequence
 from itertools import cycle
-from pathlib import Path
 from typing import Any
 
 import matplotlib as mpl
@@ -177,7 +176,7 @@ def canvas(title: str, height: float, panels: int = 1) -> tuple[Figure, Any]:
     return figure, figure.subplots(1, panels, sharey=True)
 
 
-def save(figure: Figure, target: Path | io.BytesIO, format: str, **layout: Any) -> bool:
+def save(figure: Figure, target: io.BytesIO, format: str, **layout: Any) -> bool:
     """Save it with no date, and say whether the font has all its characters.
 
     If not, an SVG keeps its text as text, for the viewer's own fonts to draw.

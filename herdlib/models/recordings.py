@@ -6,12 +6,14 @@ import hashlib
 import json
 import zlib
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import asdict, dataclass, fields, replace
 from functools import cache, cached_property
 from operator import attrgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from herdlib.base.files import write_together
 from herdlib.errors import HerdError
 from herdlib.models.backend import TooLong
 from herdlib.models.options import ModelOptions
@@ -23,6 +25,7 @@ from herdlib.sampling import Decoding, Draw, Reading
 
 FORMAT_VERSION = 1
 RECORDINGS = Path(__file__).parents[1] / "data" / "recordings"
+NEXT_MANIFEST = "manifest.next.json"
 MANIFEST_FIELDS = {
     "model",
     "identity",
@@ -56,7 +59,7 @@ class Recording:
     @cached_property
     def manifest(self) -> dict[str, Any]:
         try:
-            manifest: dict[str, Any] = json.loads((self.folder / "manifest.json").read_bytes())
+            manifest: dict[str, Any] = json.loads(_manifest_in(self.folder).read_bytes())
             version = manifest["format_version"]
         except (OSError, ValueError, KeyError, TypeError) as error:
             raise self._fault("has no readable manifest") from error
@@ -239,9 +242,27 @@ def write_recording(
         "prompt_fingerprint": prompt_fingerprint(results, replies),
     }
     manifest["checksum"] = _checksum(manifest, content)
-    folder.mkdir(parents=True, exist_ok=True)
-    (folder / "readings.jsonl.gz").write_bytes(gzip.compress(content, mtime=0))
-    (folder / "manifest.json").write_bytes(json.dumps(manifest, indent=2).encode() + b"\n")
+    # Two files cannot be replaced in one step. So the new manifest waits beside the old one, and
+    # whichever of them matches the readings counts.
+    if _manifest_in(folder).name == NEXT_MANIFEST:
+        (folder / NEXT_MANIFEST).replace(folder / "manifest.json")
+    write_together(
+        {
+            folder / NEXT_MANIFEST: json.dumps(manifest, indent=2) + "\n",
+            folder / "readings.jsonl.gz": gzip.compress(content, mtime=0),
+        }
+    )
+    (folder / NEXT_MANIFEST).replace(folder / "manifest.json")
+
+
+def _manifest_in(folder: Path) -> Path:
+    """manifest.json, unless a write was stopped just after it had replaced the readings."""
+    with suppress(OSError, ValueError, KeyError, EOFError, zlib.error):
+        waiting = json.loads((folder / NEXT_MANIFEST).read_bytes())
+        content = gzip.decompress((folder / "readings.jsonl.gz").read_bytes())
+        if _checksum(waiting, content) == waiting["checksum"]:
+            return folder / NEXT_MANIFEST
+    return folder / "manifest.json"
 
 
 def _checksum(manifest: Mapping[str, Any], content: bytes) -> str:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from herdlib.base.files import write_atomically
 from herdlib.errors import HerdError
 from herdlib.questions.shipped import DATA
 
@@ -46,4 +47,4 @@ class Shipped:
             parts.append(f"{json.dumps(name)}: [\n{lines}\n]")
         body = ",\n".join(parts)
         text = f'{json.dumps(about)[:-1]}, "tables": {{\n{body}\n}}}}\n'
-        (DATA / self.name).write_bytes(text.encode())
+        write_atomically(DATA / self.name, text)

@@ -13,6 +13,7 @@ import yaml
 from pydantic import ConfigDict, TypeAdapter, create_model
 
 from herdlib.base.checking import checked_fields
+from herdlib.base.files import write_together
 from herdlib.errors import HerdError
 from herdlib.publish import parameters as parameter_types
 
@@ -158,9 +159,7 @@ class Book:
                 raise HerdError(
                     f"{path} is already there, and differs. Nothing was copied. Name a new folder."
                 )
-        for path, content in files.items():
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(content)
+        write_together({path: data for path, data in files.items() if not path.exists()})
 
     def _read_yaml(self, name: str) -> Any:
         try:

@@ -1,12 +1,14 @@
 """What the site offers a classroom: each widget by itself, each notebook, and a zip of it all."""
 
+import io
 import json
 import re
-import shutil
 import zipfile
 from html import escape
 from pathlib import Path
 from typing import Any
+
+from herdlib.base.files import write_atomically, write_together
 
 ARCHIVE = "herd-book.zip"
 LINK_TO_THE_ARCHIVE = re.compile(rf'<a [^>]*href="[./]*{ARCHIVE}"[^>]*>(.*?)</a>'.encode(), re.S)
@@ -50,18 +52,17 @@ def detach_widgets(notebook: Any, name: str, title: str, site: Path) -> None:
     ]
     for number, data in enumerate(widgets, start=1):
         page = site / "widgets" / f"{name}{f'-{number}' * (number > 1)}.html"
-        page.parent.mkdir(parents=True, exist_ok=True)
         html = ALONE.format(title=escape(title), name=name, widget=data["text/html"])
-        page.write_text(html, encoding="utf-8")
+        write_atomically(page, html)
         link = f'<a href="../widgets/{page.name}">Open this widget by itself</a>'
         data["text/html"] += f'<p class="herd-alone">{link}</p>'
 
 
 def offer_notebook(executed: Path, target: Path) -> None:
     """Copy it, and write it as the script by which herd.js downloads it, even from file://."""
-    shutil.copyfile(executed, target)
-    arguments = json.dumps([target.name, executed.read_text(encoding="utf-8")])
-    Path(f"{target}.js").write_text(f"saveNotebook(...{arguments});\n", encoding="utf-8")
+    notebook = executed.read_text(encoding="utf-8")
+    script = f"saveNotebook(...{json.dumps([target.name, notebook])});\n"
+    write_together({target: notebook, Path(f"{target}.js"): script})
 
 
 def write_archive(site: Path) -> None:
@@ -70,9 +71,8 @@ def write_archive(site: Path) -> None:
         for path in sorted(site.rglob("*"))
         if path.is_file() and path.name != ARCHIVE and path.relative_to(site).parts[0][0] != "."
     ]
-    with zipfile.ZipFile(
-        site / ARCHIVE, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False
-    ) as archive:
+    zipped = io.BytesIO()
+    with zipfile.ZipFile(zipped, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
         for path in files:
             name = Path("herd-book", path.relative_to(site))
             if path.suffix == ".html" and LINK_TO_THE_ARCHIVE.search(page := path.read_bytes()):
@@ -81,3 +81,4 @@ def write_archive(site: Path) -> None:
                 archive.writestr(entry, unlinked, archive.compression)
             else:
                 archive.write(path, name)
+    write_atomically(site / ARCHIVE, zipped.getvalue())

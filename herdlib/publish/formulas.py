@@ -1,6 +1,5 @@
 """A Sphinx extension that typesets formulas at build time, as MathML. A page needs no script."""
 
-import shutil
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -9,6 +8,8 @@ from docutils import nodes
 from latex2mathml.converter import convert
 from sphinx.application import Sphinx
 from sphinx.util.logging import getLogger
+
+from herdlib.base.files import write_atomically
 
 # Browsers draw MathML well only with a mathematics font, which some systems lack.
 FONT = "STIXTwoMath-Regular.ttf"
@@ -34,7 +35,8 @@ def _mathml(node: Any, display: str) -> str:
 
 def copy_font(app: Sphinx, error: Exception | None) -> None:
     if not error and app.builder.format == "html":
-        shutil.copyfile(str(files("ziamath") / "fonts" / FONT), Path(app.outdir, "_static", FONT))
+        font = files("ziamath") / "fonts" / FONT
+        write_atomically(Path(app.outdir, "_static", FONT), font.read_bytes())
 
 
 def setup(app: Sphinx) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
 from nbclient.exceptions import DeadKernelError
 
+from herdlib.base.files import write_atomically
 from herdlib.base.progress import TERMINAL_COLOUR
 from herdlib.errors import HerdError, NothingToRunError
 from herdlib.models.plan import Cost, Plan
@@ -96,7 +97,7 @@ def execute(
         cell.metadata.pop("execution", None)
         if "injected-parameters" in cell.metadata.get("tags", []):
             cell.id = "injected-parameters"
-    (folder / chapter.path.name).write_text(nbformat.writes(executed) + "\n", encoding="utf-8")
+    write_atomically(folder / chapter.path.name, nbformat.writes(executed) + "\n")
     notes = json.loads((folder / handover.NOTES_FILE).read_bytes())
     (folder / handover.NOTES_FILE).unlink()
     notes["plan"] = {key: Cost(*cost) for key, cost in notes["plan"].items()}

@@ -14,6 +14,7 @@ from sphinx.application import Sphinx
 from sphinx.config import Config
 from sphinx.util.docutils import SphinxDirective
 
+from herdlib.base.files import write_atomically
 from herdlib.publish import classroom, ledger
 from herdlib.publish.chapters import Book, Chapter
 from herdlib.publish.results import gather_claims, read_manifest, update_results
@@ -146,11 +147,11 @@ def finish_site(app: Sphinx, error: Exception | None) -> None:
         if executed.is_file():
             classroom.offer_notebook(executed, source)
     first = f"{app.config.root_doc}.html"
-    (site / "index.html").write_text(
+    write_atomically(
+        site / "index.html",
         f'<!doctype html><html lang="en"><meta charset="utf-8"><title>Herd</title>'
         f'<meta http-equiv="refresh" content="0; url={first}">'
         f'<a href="{first}">Open the book</a></html>\n',
-        encoding="utf-8",
     )
     if not app.config.herd_only:
         write_student_edition(Book(Path(app.srcdir)), site / "student")

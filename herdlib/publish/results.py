@@ -4,7 +4,6 @@ import datetime
 import hashlib
 import json
 import os
-import shutil
 import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing
@@ -17,6 +16,7 @@ from typing import Any
 
 from jupyter_core.utils import ensure_event_loop
 
+from herdlib.base.files import write_together
 from herdlib.base.progress import notice
 from herdlib.errors import HerdError
 from herdlib.models import RECORDED_MODEL, Model, open_model, open_models
@@ -195,16 +195,13 @@ def _is_fresh(job: Job, out: Path) -> bool:
 
 def _publish(job: Job, ran: Ran, out: Path) -> None:
     """Move a finished run into place. Only files that an earlier run wrote are ever removed."""
-    folder = ran.folder
-    files = sorted(
-        path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()
-    )
+    made = {
+        path.relative_to(ran.folder).as_posix(): path.read_bytes()
+        for path in ran.folder.rglob("*")
+        if path.is_file()
+    }
     target = out / "results" / job.chapter.name
-    earlier = read_manifest(out, job.chapter.name) or {}
-    # The manifest goes first and comes back last, so a half-copied folder never counts as fresh.
-    for name in ["manifest.json", *earlier.get("files", [])]:
-        (target / name).unlink(missing_ok=True)
-    shutil.copytree(folder, target, dirs_exist_ok=True)
+    outdated = set((read_manifest(out, job.chapter.name) or {}).get("files", [])) - made.keys()
     manifest = {
         "format_version": FORMAT_VERSION,
         "notebook": job.chapter.name,
@@ -212,9 +209,16 @@ def _publish(job: Job, ran: Ran, out: Path) -> None:
         "parameters": job.chapter.defaults | dict(job.values) | ran.settings,
         **({"not_run": ran.not_run} if ran.not_run else _what_answered(job, ran)),
         "versions": {name: version(name) for name in LIBRARIES},
-        "files": files,
+        "files": sorted(made),
         "inputs": job.stamp,
     }
+    # Until the last step the manifest has no inputs, so a half-moved folder never counts as fresh.
+    unfinished = json.dumps(manifest | {"files": sorted({*made, *outdated}), "inputs": None})
+    write_together(
+        {target / "manifest.json": unfinished} | {target / name: made[name] for name in made}
+    )
+    for name in outdated:
+        (target / name).unlink(missing_ok=True)
     write_json(target / "manifest.json", manifest)
     _report_omissions(job.chapter.name, manifest)
 

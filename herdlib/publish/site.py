@@ -9,6 +9,7 @@ from typing import Any
 
 from jupyter_book.sphinx import build_sphinx
 
+from herdlib.base.files import write_atomically
 from herdlib.base.progress import notice
 from herdlib.errors import HerdError
 from herdlib.publish.chapters import Book
@@ -28,7 +29,7 @@ def render_site(book: Book, out: Path, only: Sequence[str] = ()) -> Path:
         first, *others = (f"notebooks/{name}" for name in only)
         toc = {"format": "jb-book", "root": first}
         more = {"chapters": [{"file": page} for page in others]} if others else {}
-        contents.write_text(json.dumps(toc | more), encoding="utf-8")
+        write_atomically(contents, json.dumps(toc | more))
         overrides["include_patterns"] = [f"notebooks/{name}.ipynb" for name in only]
     with redirect_stdout(sys.stderr):
         status = build_sphinx(

@@ -11,6 +11,7 @@ from typing import Any
 import nbformat
 
 from herdlib.base.checking import checked_fields
+from herdlib.base.files import write_atomically
 from herdlib.errors import HerdError
 from herdlib.models.options import ModelOptions
 from herdlib.publish.chapters import Book, Chapter
@@ -41,11 +42,10 @@ def write_student_edition(
     settings = settings or {}
     for values in settings.values():
         _refuse_secrets(values)
-    (folder / "notebooks").mkdir(parents=True, exist_ok=True)
     if url := book.repository_url:
-        (folder / "requirements.txt").write_text(f"git+{url}\n", encoding="utf-8")
+        write_atomically(folder / "requirements.txt", f"git+{url}\n")
         # Binder's default Python may be older than herdlib allows.
-        (folder / "runtime.txt").write_text("python-3.11\n", encoding="utf-8")
+        write_atomically(folder / "runtime.txt", "python-3.11\n")
     kept = []
     for chapter in book.chapters.values():
         notebook = chapter.read()
@@ -64,7 +64,7 @@ def write_student_edition(
             kept.append(path)
         else:
             notebook.metadata["herd_student"] = _digest(notebook)
-            path.write_text(nbformat.writes(notebook) + "\n", encoding="utf-8")
+            write_atomically(path, nbformat.writes(notebook) + "\n")
     return kept
 
 

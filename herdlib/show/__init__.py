@@ -14,6 +14,7 @@ from IPython.display import display
 from matplotlib.figure import Figure
 
 from herdlib import measures
+from herdlib.base.files import write_atomically
 from herdlib.base.progress import notice
 from herdlib.base.surroundings import current
 from herdlib.claims import Claim
@@ -112,7 +113,9 @@ def figure(
         credit = textwrap.fill("; ".join(map(str, origins)), 95)
         drawing.text(0.01, 0, credit, va="top", fontsize=8)
         for format in ("svg", "pdf"):
-            plots.save(drawing, path.with_suffix(f".{format}"), format, bbox_inches="tight")
+            drawn = io.BytesIO()
+            plots.save(drawing, drawn, format, bbox_inches="tight")
+            write_atomically(path.with_suffix(f".{format}"), drawn.getvalue())
         if not complete:
             notice(f"{name}.pdf has characters that its font lacks. {name}.svg shows them.")
 

@@ -7,7 +7,9 @@ from typing import Any
 
 import pandas as pd
 
+from herdlib.base.files import write_atomically
 from herdlib.base.surroundings import current
+from herdlib.base.text import well_formed
 
 # Of the manifest, and with it of the tables and claims in the same folder.
 FORMAT_VERSION = 1
@@ -18,22 +20,26 @@ def destination(name: str) -> Path | None:
     that has made some results up."""
     if current().plan or not (folder := current().results):
         return None
-    path = folder / name
-    path.parent.mkdir(parents=True, exist_ok=True)
-    return path
+    return folder / name
 
 
 def write_json(path: Path, value: Any) -> None:
-    path.write_text(json.dumps(value, indent=2, allow_nan=False) + "\n", encoding="utf-8")
+    write_atomically(path, json.dumps(value, indent=2, allow_nan=False) + "\n")
 
 
 def write_csv(path: Path, table: pd.DataFrame) -> None:
+    write_atomically(path, csv_text(table))
+
+
+def csv_text(table: pd.DataFrame) -> str:
     """Lists become JSON, and text that a spreadsheet would run as a formula gets an apostrophe."""
 
     def cell(value: Any) -> Any:
         if isinstance(value, tuple | list):
             return json.dumps(value)
-        return f"'{value}" if isinstance(value, str) and re.match(r"\s*[=+\-@]", value) else value
+        if not isinstance(value, str):
+            return value
+        return well_formed(f"'{value}" if re.match(r"\s*[=+\-@]", value) else value)
 
     def cells(column: "pd.Series[Any]") -> "pd.Series[Any]":
         if isinstance(column.dtype, pd.StringDtype):  # a few texts, each on many rows
@@ -47,4 +53,4 @@ def write_csv(path: Path, table: pd.DataFrame) -> None:
 
     text_columns = [name for name in table if not pd.api.types.is_numeric_dtype(table[name])]
     safe = table.assign(**{str(name): cells(table[name]) for name in text_columns})
-    safe.rename(columns=cell).to_csv(path, index=False, encoding="utf-8", lineterminator="\n")
+    return safe.rename(columns=cell).to_csv(index=False, lineterminator="\n")

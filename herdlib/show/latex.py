@@ -7,6 +7,8 @@ from typing import Any
 
 import pandas as pd
 
+from herdlib.base.files import write_atomically
+
 GREEK = "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ"
 SYMBOLS = {
     "✓": r"\surd",
@@ -61,7 +63,7 @@ def write_latex(path: Path, cells: pd.DataFrame, caption: str) -> None:
         r"\end{tabular}",
         r"\end{table}",
     ]
-    path.write_text("\n".join(lines) + "\n", encoding="utf-8")
+    write_atomically(path, "\n".join(lines) + "\n")
 
 
 def _row(texts: Sequence[Any]) -> str:

@@ -12,7 +12,7 @@ from herdlib.publish import results
 from herdlib.publish.chapters import Book, Chapter
 from herdlib.publish.kernel import Ran
 from herdlib.publish.results import _job
-from tests.helpers import ROOT
+from tests.helpers import ROOT, fill_disk_after
 from tests.server.mock import MockServer
 
 MODEL_PARAMETERS = """model: str = "hf:google/flan-t5-base"
@@ -85,6 +85,31 @@ def test_a_failed_run_keeps_the_last_results_and_the_users_own_files(tmp_path):
         results.update_results([chapter], {"n": {"seed": 1}}, tmp_path)
     assert json.loads((folder / "manifest.json").read_bytes())["parameters"] == {"seed": 2}
     assert (folder / "notes.txt").read_text("utf-8") == "mine"
+
+
+def test_a_full_disk_leaves_the_last_results_whole(tmp_path, monkeypatch):
+    def execute(chapter, values, folder, **_):
+        folder.mkdir(parents=True)
+        for name in ("turns.csv", f"{values['seed']}.svg"):
+            (folder / name).write_text(str(values), "utf-8")
+        return Ran(folder, 0, {}, {}, [], {})
+
+    def run(seed):
+        results.update_results([chapter], {"n": {"seed": seed}}, tmp_path)
+
+    def files():
+        return {path.name: path.read_bytes() for path in (tmp_path / "results/n").iterdir()}
+
+    monkeypatch.setattr(results, "execute", execute)
+    chapter = notebook(tmp_path / "n.ipynb", "seed: int = 0")
+    run(1)
+    before = files()
+    with monkeypatch.context() as patch, pytest.raises(HerdError, match="No space"):
+        fill_disk_after(2, patch)
+        run(2)
+    assert files() == before
+    run(2)
+    assert set(files()) == {"turns.csv", "2.svg", "manifest.json"}
 
 
 def test_a_partner_on_a_server_has_the_runs_cap():

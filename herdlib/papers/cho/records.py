@@ -12,6 +12,7 @@ from typing import Any
 import click
 import pandas as pd
 
+from herdlib.base.files import write_atomically
 from herdlib.errors import HerdError
 from herdlib.origin import Origin
 from herdlib.papers import cho
@@ -125,7 +126,7 @@ def remake(folder: Path | None) -> None:
     }
     rows = json.loads(table.to_json(orient="records", double_precision=6))
     lines = ",\n".join(json.dumps({k: v for k, v in row.items() if v is not None}) for row in rows)
-    STATISTICS.write_bytes(f'{json.dumps(about)[:-1]}, "rows": [\n{lines}\n]}}\n'.encode())
+    write_atomically(STATISTICS, f'{json.dumps(about)[:-1]}, "rows": [\n{lines}\n]}}\n')
 
 
 if __name__ == "__main__":
