@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from herdlib.experiments import Condition, Debate, ScriptedPeers, run
     from herdlib.ising import exact_consensus, mean_field
     from herdlib.measures import stacked
-    from herdlib.models import open_model, save_recording
+    from herdlib.models import one_run, open_model, save_recording
     from herdlib.prompts import Peer, Request
     from herdlib.reports.auditing import audit_model
     from herdlib.reports.scoring import score_log
@@ -30,6 +30,7 @@ _HOMES = {
     "audit_model": "reports.auditing",
     "exact_consensus": "ising",
     "mean_field": "ising",
+    "one_run": "models",
     "open_model": "models",
     "run": "experiments",
     "save_recording": "models",
@@ -51,6 +52,7 @@ __all__ = [
     "load_questions",
     "mean_field",
     "measures",
+    "one_run",
     "open_model",
     "parse_choice",
     "parse_math",

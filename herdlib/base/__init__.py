@@ -1,1 +1,1 @@
-"""What every layer may use: checks of settings, the cache folder, and notices."""
+"""What every layer may use: checks of settings, folders and files, and notices."""

@@ -154,6 +154,7 @@ def _make(
     **model_settings: Any,
 ) -> None:
     from herdlib.base.checking import unknown
+    from herdlib.models import one_run
     from herdlib.publish.chapters import Book, Typed
     from herdlib.publish.results import update_results
     from herdlib.publish.settings import read_parameters_file, settings_for
@@ -183,11 +184,12 @@ def _make(
     out = (out or book.build_folder / (f"runs/{'+'.join(only)}" if only else "")).resolve()
     if not dry_run:
         out.mkdir(parents=True, exist_ok=True)
-    cost = update_results(chapters, settings, out, dry_run=dry_run, warn=_warn_and_ask)
-    if dry_run:
-        click.echo(f"This run needs {cost}.")
-        return
-    page = render_site(book, out, only)
+    with one_run():  # so that a stop while rendering costs no reply
+        cost = update_results(chapters, settings, out, dry_run=dry_run, warn=_warn_and_ask)
+        if dry_run:
+            click.echo(f"This run needs {cost}.")
+            return
+        page = render_site(book, out, only)
     notice(f"Figures, tables and executed notebooks are in {out / 'results'}. Open this page:")
     click.echo(page)
 

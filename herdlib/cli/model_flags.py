@@ -46,7 +46,7 @@ FLAGS = [
         "--model-option", metavar="KEY=VALUE", multiple=True, help="Any other model option."
     ),
 ]
-TEXT_OPTIONS = {"revision", "device", "api_key_env"}
+TEXT_OPTIONS = {"name", "revision", "device", "api_key_env"}
 
 
 def model_flags(command: Command) -> Command:

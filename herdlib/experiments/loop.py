@@ -14,7 +14,7 @@ import pandas as pd
 from herdlib.base.surroundings import current
 from herdlib.errors import HerdError
 from herdlib.measures.turns import stacked as stacked  # released under this module's name
-from herdlib.models import Model, TooLong
+from herdlib.models import Model, TooLong, one_run
 from herdlib.models.plan import CHARACTERS_PER_TOKEN
 from herdlib.prompts import Peer, Request, render
 from herdlib.questions import OpenQuestion, Question
@@ -131,6 +131,7 @@ class Seat(NamedTuple):
     fixed: int | None
 
 
+@one_run()
 def run(
     model: Model | Sequence[Model],
     questions: Sequence[Question | OpenQuestion],
@@ -170,7 +171,7 @@ def run(
     for condition in conditions.values():
         condition.check(agents)
     if decoding and any(member.only_writes for member in models):
-        warnings.warn("A function samples by its own settings, not by `decoding`.", stacklevel=2)
+        warnings.warn("A function samples by its own settings, not by `decoding`.", stacklevel=3)
     groups = [
         Group(name, question, trial)
         for name, question, trial in product(conditions, questions, range(trials))
@@ -191,7 +192,7 @@ def run(
             warnings.warn(
                 "With no `decoding`, every agent gives its most probable option, so agents of one "
                 "model are identical. Pass decoding=Decoding(temperature=0.7) to sample them.",
-                stacklevel=2,
+                stacklevel=3,
             )
 
         for group in groups:

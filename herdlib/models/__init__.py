@@ -7,11 +7,13 @@ from herdlib.base.checking import checked_fields
 from herdlib.errors import HerdError
 from herdlib.models.backend import Backend, NothingLive, TooLong
 from herdlib.models.budget import Budget
-from herdlib.models.function import Agent, FunctionModel, default_name, imported
+from herdlib.models.function import Agent, FunctionModel, imported
 from herdlib.models.hf import LocalModel
+from herdlib.models.identity import default_name
 from herdlib.models.model import Model
 from herdlib.models.options import ONLY_FOR, ModelOptions, foreign_options
 from herdlib.models.recordings import RECORDINGS, all_recordings, recording_in
+from herdlib.models.runs import one_run
 from herdlib.models.saved import replaying, save_recording
 from herdlib.models.synthetic import SyntheticAgent
 
@@ -22,6 +24,7 @@ __all__ = [
     "RECORDED_MODEL",
     "Model",
     "TooLong",
+    "one_run",
     "open_model",
     "open_models",
     "open_recording",
@@ -48,7 +51,7 @@ def open_model(
     """The model that `spec` names. Nothing is loaded or called until a prompt is new.
 
     `spec` may also be a function, plain or async, from a list of chat messages to a reply. Its
-    source and the option `name` are its identity in the store.
+    finished runs are replayed in a later process only if the option `name` vouches for it.
     With `replay`, readings that ship with the package are used where they exist.
     """
     settings = checked_fields(ModelOptions, options, "model option")

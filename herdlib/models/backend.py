@@ -1,10 +1,13 @@
 """What every kind of model provides."""
 
+import re
 from collections.abc import Generator, Sequence
 from dataclasses import dataclass
 from typing import Any, NoReturn, Protocol, TypeVar
 
 from herdlib.errors import HerdError
+from herdlib.parsing import parse_choice
+from herdlib.parsing.failures import is_error_text
 from herdlib.prompts import Request
 from herdlib.sampling import Decoding, Draw, Reading
 
@@ -28,6 +31,21 @@ def no_logit_bias(name: str) -> HerdError:
         f"{name} cannot write with a logit bias: only a llama.cpp server takes one by letter. "
         "Use such a server, or leave the bias out."
     )
+
+
+def is_failure(reply: str, question: str, options: Sequence[str] = ()) -> bool:
+    """Whether a reply is an error's text, and not the words of a question about errors."""
+    if not is_error_text(reply):
+        return False
+    if options and "answer" in reply.lower() and parse_choice(reply, options) is not None:
+        return False
+    said = reply.strip(" \n.\"'*`").casefold()
+    if len(said) > len("error") and said in question.casefold():
+        return False
+    for option in sorted(options, key=len, reverse=True):
+        if len(option) > 3:
+            reply = re.sub(rf"(?i)(?<!\w){re.escape(option.rstrip('.'))}(?!\w)", "that", reply)
+    return is_error_text(reply)
 
 
 class Backend(Protocol):

@@ -6,15 +6,16 @@ from dataclasses import asdict, replace
 from functools import cached_property
 from typing import Any
 
-from herdlib.base.progress import notice, progress_bar
 from herdlib.base.surroundings import current, within
+from herdlib.base.text import well_formed
 from herdlib.errors import HerdError
 from herdlib.models.backend import Backend, Results, TooLong
 from herdlib.models.budget import Budget
+from herdlib.models.fetching import fetch
 from herdlib.models.options import ModelOptions
 from herdlib.models.plan import Cost, Plan, Rehearsal, ScratchStore, result_key
 from herdlib.models.recordings import Recording, Result, Writing
-from herdlib.models.store import Store
+from herdlib.models.runs import Replies, one_run
 from herdlib.models.synthetic import SyntheticAgent
 from herdlib.models.withheld import has_withheld_text
 from herdlib.prompts import Peer, Request, Verb, one_line, with_question_text
@@ -39,6 +40,7 @@ class Model:
         self.budget, self.recordings = budget, recordings
         self.served: dict[Request, Result] = {}
         self.written: dict[Writing, str] = {}
+        self._replies: Replies = getattr(backend, "replies", None) or Replies()
         self._asked_backend = False
         self._mass_total, self._mass_count = 0.0, 0
         run = current()
@@ -61,6 +63,11 @@ class Model:
     def went_live(self) -> bool:
         """Whether some result came from a real model or the store, and not from a recording."""
         return self._asked_backend and not self.synthetic
+
+    @property
+    def vouched(self) -> bool:
+        """Whether the results of its finished runs may be used again in a later process."""
+        return self._replies.vouched
 
     @property
     def only_writes(self) -> bool:
@@ -90,10 +97,13 @@ class Model:
             description |= {"identity": self._source.identity, **self._source.notes}
         return description
 
+    @one_run()
     def read(self, requests: Sequence[Request]) -> list[Result]:
         """The raw label probabilities for each request."""
         missing = []
-        new = [request for request in dict.fromkeys(requests) if request not in self.served]
+        # Unless it is vouched for, the store must see each use, to know what this run finishes.
+        known = self.served if self.vouched else {}
+        new = [request for request in dict.fromkeys(requests) if request not in known]
         # Of two readings of one prompt, the later recording's counts.
         recordings = self._recordings_of(new)[::-1]
         for request in new:
@@ -135,6 +145,7 @@ class Model:
         self.rehearsing(plan).read(requests)
         return Cost.total(plan.values())
 
+    @one_run()
     def write(
         self,
         requests: Sequence[Request],
@@ -153,7 +164,8 @@ class Model:
         for recording in self._recordings_of(requests):
             found = {w: recording.reply_to(w) for w in writings} if recording.replies else {}
             self.written |= {w: text for w, text in found.items() if text is not None}
-        fresh = self._write_live([writing for writing in writings if writing not in self.written])
+        known = self.written if self.vouched else {}
+        fresh = self._write_live([writing for writing in writings if writing not in known])
         self.written |= {w: text for w, text in fresh.items() if isinstance(text, str)}
         return [fresh[w] if w in fresh else self.written[w] for w in writings]
 
@@ -226,8 +238,9 @@ class Model:
         return self._rehearsal or self.backend
 
     @cached_property
-    def _store(self) -> Store | ScratchStore:
-        return ScratchStore(Store()) if self._rehearsal else Store()
+    def _store(self) -> Replies | ScratchStore:
+        rehearsal = self._rehearsal
+        return ScratchStore(self._replies, rehearsal.plan) if rehearsal else self._replies
 
     def _fetch(
         self,
@@ -238,36 +251,20 @@ class Model:
     ) -> Results[Any]:
         """Yield each request's result: from the store, or else from `ask`, storing it first."""
         self._asked_backend = True
-        decode = Reading.from_json if verb == "read" else str
-        waiting: dict[str, list[int]] = {}
-        for position, key in enumerate(keys):
-            if (stored := self._store.get(key)) is not None:
-                yield position, decode(stored)
-            else:
-                waiting.setdefault(key, []).append(position)
-        if not waiting:
-            return
-
         samples = self.options.samples
-        costs = {key: Cost.of(requests[same[0]], verb, samples) for key, same in waiting.items()}
-        cost = Cost.total(costs.values())
-        if live := self._rehearsal is None:
-            notice(f"{self.name}: this step needs {cost}.")
-            self.budget.check(cost.calls)
-
-        wanted = [same[0] for same in waiting.values()]
-        answers = ask(wanted)
-        # Closing the backend's generator stops its calls when ours is abandoned.
-        bar = progress_bar(cost.calls, self.name, shown=live)
-        with self._store.checkpointed(), closing(answers), bar:
-            for index, result in answers:
-                key = keys[wanted[index]]
-                if not isinstance(result, TooLong):  # a server may be restarted with more room
-                    value = result.to_json() if isinstance(result, Reading) else result
-                    result = decode(self._store.put(key, value))
-                bar.update(costs[key].calls)
-                for position in waiting[key]:
-                    yield position, result
+        results = fetch(
+            self.name,
+            self._store,
+            self.budget,
+            keys,
+            lambda position: Cost.of(requests[position], verb, samples),
+            ask,
+        )
+        # An earlier release may have stored half an emoji.
+        decode: Callable[[Any], Any] = Reading.from_json if verb == "read" else well_formed
+        with closing(results):
+            for position, result in results:
+                yield position, result if isinstance(result, TooLong) else decode(result)
 
     def _serve(self, request: Request, result: Result) -> None:
         if isinstance(result, TooLong):
@@ -288,6 +285,8 @@ class Model:
         self._mass_count += 1
         mean = self._mass_total / self._mass_count
         if self._mass_count >= READINGS_BEFORE_JUDGING_MASS and mean < self.options.min_label_mass:
+            if not self._rehearsal:
+                current().run.finish()  # or a mended model would be judged on these again
             raise HerdError(
                 f"{self.name} rarely answers with an option's letter: its label mass is {mean:.2f} "
                 f"over {self._mass_count} readings. If it thinks first, switch that off (often "

@@ -28,14 +28,14 @@ class ModelOptions(BaseModel):
     # python: only
     name: Annotated[str, Field(min_length=1)] | None = None
 
-    # openai: only, but for samples and concurrency
+    # openai: only, but for samples, concurrency and timeout
     api_key_env: str | None = None
     header_env: dict[str, str] = {}
     extra_body: dict[str, Any] = {}
     samples: Annotated[int, Field(ge=1, le=10_000)] | None = None
     sample_tokens: PositiveInt = 2048
     concurrency: Annotated[int, Field(ge=1, le=512)] = 8
-    timeout: Annotated[float, Field(gt=0)] = 120.0
+    timeout: Annotated[float, Field(gt=0, le=1_000_000)] | None = None
 
     def as_they_come_with(self, spec: str) -> "ModelOptions":
         """With the settings that this model needs to be of use, unless others were given."""
@@ -67,7 +67,7 @@ ONLY_FOR = {
         "concurrency",
         "timeout",
     },
-    "python": {"name", "samples", "concurrency"},
+    "python": {"name", "samples", "concurrency", "timeout"},
 }
 
 

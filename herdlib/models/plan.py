@@ -10,7 +10,8 @@ import numpy as np
 
 from herdlib.base.progress import notice
 from herdlib.models.backend import Backend, NoContactError, Results
-from herdlib.models.store import Store, key_for
+from herdlib.models.runs import Replies
+from herdlib.models.store import key_for
 from herdlib.prompts import Request, Verb, render, wording
 from herdlib.sampling import Decoding, Draw, Reading
 
@@ -95,12 +96,17 @@ class Rehearsal:
 class ScratchStore:
     """The store as a rehearsal sees it. What is put here is kept in memory alone."""
 
-    def __init__(self, store: Store) -> None:
-        self._store = store
+    def __init__(self, replies: Replies, plan: Plan) -> None:
+        self._replies, self._plan = replies, plan
         self._made_up: dict[str, Any] = {}
 
     def get(self, key: str) -> Any:
-        return self._made_up[key] if key in self._made_up else self._store.get(key)
+        if key in self._made_up:
+            return self._made_up[key]
+        value, stopped = self._replies.peek(key)
+        if stopped:  # it is free, but only a real run can finish what was stopped
+            self._plan[key] = Cost()
+        return value
 
     def checkpointed(self) -> AbstractContextManager[None]:
         return nullcontext()

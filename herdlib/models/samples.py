@@ -7,8 +7,10 @@ from collections.abc import Callable, Sequence
 from contextlib import closing
 from typing import Any, NamedTuple
 
+from herdlib.base.text import well_formed
 from herdlib.models.backend import Results, TooLong
-from herdlib.models.store import Store, key_for
+from herdlib.models.runs import Replies
+from herdlib.models.store import key_for
 from herdlib.models.workers import as_finished
 from herdlib.prompts import Request, wording
 from herdlib.sampling import Draw, Reading
@@ -27,7 +29,7 @@ def read_by_sampling(
     *,
     samples: int,
     concurrency: int,
-    store: Store,
+    store: Replies,
     model_key: str,
 ) -> Results[Reading | TooLong]:
     """Count the replies to `ask(request, seed, stop)`, storing each one as it arrives."""
@@ -53,12 +55,16 @@ def read_by_sampling(
         if position not in too_long
     )
     with closing(as_finished(take, planned, concurrency)) as replies:
-        for (position, _, key, _), reply in replies:
+        for (position, _, key, stored), reply in replies:
             request = requests[position]
             if not isinstance(reply, TooLong):
-                answers[position].append(request.answer_in(store.put(key, reply)))
+                reply = well_formed(store.put(key, reply) if stored is None else stored)
+                answers[position].append(request.answer_in(reply))
                 if len(answers[position]) == samples:
                     yield position, _frequencies(answers.pop(position), len(request.labels))
+                    store.release(
+                        [key_for(model_key, prompts[position], n) for n in range(samples)]
+                    )
             elif position not in too_long:
                 too_long.add(position)
                 yield position, reply

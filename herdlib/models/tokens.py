@@ -8,6 +8,7 @@ from typing import Any
 
 from jinja2 import TemplateError
 
+from herdlib.base.text import well_formed
 from herdlib.errors import HerdError
 from herdlib.prompts import Request, Verb, chat, render
 
@@ -32,7 +33,7 @@ class Tokens:
         """The prompt's tokens. A special token that is spelt out in a message stays text."""
         tokenizer = self.tokenizer
         if not self._is_chat:
-            prompt = render(request, verb)
+            prompt = well_formed(render(request, verb))
             for token in (token for token in self._special_tokens if token in prompt):
                 if token in tokenizer.tokenize(token, split_special_tokens=True):
                     # T5's vocabulary spells "</s>" as the real end token, unless it is broken up.
@@ -42,7 +43,7 @@ class Tokens:
         opening, *frames = self._chat_frame(tuple(message.role for message in messages))
         pieces = [(opening, False)]
         for message, frame in zip(messages, frames, strict=True):
-            pieces += [(message.content, True), (frame, False)]
+            pieces += [(well_formed(message.content), True), (frame, False)]
         if not any(token in m.content for m in messages for token in self._special_tokens):
             pieces = [("".join(text for text, _ in pieces), False)]
         # The template has already written any start token.

@@ -1,5 +1,6 @@
 """Concurrent calls on threads, which unlike asyncio also work inside Jupyter's event loop."""
 
+import concurrent.futures.thread
 import threading
 from collections.abc import Callable, Generator, Iterable
 from itertools import islice
@@ -50,5 +51,18 @@ def as_finished(
                 yield job, result
     finally:
         stop.set()
+        if running or errors:
+            _exit_without_waiting()
     if errors:
         raise errors[0]
+
+
+def _exit_without_waiting() -> None:
+    """A call that was left behind may hang in a thread pool, as under `asyncio.to_thread`.
+
+    At exit Python waits for the threads of every pool, even daemons, and has no switch for that.
+    """
+    waited_for: Any = getattr(concurrent.futures.thread, "_threads_queues", {})
+    for thread in threading.enumerate():
+        if thread.daemon:
+            waited_for.pop(thread, None)

@@ -15,14 +15,16 @@ from IPython.core.getipython import get_ipython
 from herdlib.base.surroundings import Surroundings, Tally, adopt, current
 from herdlib.models import Model, save_recording
 from herdlib.models.plan import Plan
+from herdlib.models.runs import Run
 from herdlib.show.export import write_json
 
 NOTES_FILE = "notes.json"
 
 
-def begin(results: str, calls_made: int, rehearse: bool, default_run: bool) -> None:
+def begin(results: str, calls_made: int, rehearse: bool, default_run: bool, run_id: str) -> None:
     plan: Plan | None = {} if rehearse else None
-    adopt(Surroundings(Path(results), Tally(calls_made), plan, default_run=default_run))
+    run = Run(run_id)  # the command finishes it, after the last of its notebooks
+    adopt(Surroundings(Path(results), Tally(calls_made), plan, run=run, default_run=default_run))
     # On its way out, ipykernel closes a socket that another of its threads may still flush.
     logging.getLogger("tornado.general").setLevel(logging.CRITICAL)
     # A chapter may stop early with nothing to run, and its calls still count.

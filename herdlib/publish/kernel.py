@@ -15,6 +15,7 @@ from nbclient.exceptions import DeadKernelError
 
 from herdlib.base.files import write_atomically
 from herdlib.base.progress import TERMINAL_COLOUR
+from herdlib.base.surroundings import current
 from herdlib.errors import HerdError, NothingToRunError
 from herdlib.models.plan import Cost, Plan
 from herdlib.publish import handover
@@ -57,9 +58,10 @@ def execute(
     folder.mkdir(parents=True)
     notebook, not_run = chapter.read(), None
     default_run = chapter.defaults | dict(values) == chapter.defaults
+    told = str(folder), calls_made, rehearse, default_run, "" if rehearse else current().run.id
     first, last = (
         nbformat.v4.new_code_cell(f"import {handover.__name__} as _handover; _handover.{call}")
-        for call in (f"begin{(str(folder), calls_made, rehearse, default_run)!r}", "end()")
+        for call in (f"begin{told!r}", "end()")
     )
     notebook.cells = [first, *notebook.cells, last]
     # papermill's own reading of the parameters cell is cruder than ours, and warns in vain.

@@ -18,9 +18,11 @@ from jupyter_core.utils import ensure_event_loop
 
 from herdlib.base.files import write_together
 from herdlib.base.progress import notice
+from herdlib.base.surroundings import current
 from herdlib.errors import HerdError
-from herdlib.models import RECORDED_MODEL, Model, open_model, open_models
+from herdlib.models import RECORDED_MODEL, Model, one_run, open_model, open_models
 from herdlib.models.plan import Cost, Plan
+from herdlib.models.store import Store
 from herdlib.papers.okawa.prices import read_prices
 from herdlib.publish.chapters import Chapter
 from herdlib.publish.kernel import Ran, execute
@@ -66,6 +68,7 @@ def read_manifest(out: Path, name: str) -> dict[str, Any] | None:
     return manifest
 
 
+@one_run()
 def update_results(
     chapters: Sequence[Chapter],
     settings: Mapping[str, Mapping[str, Any]],
@@ -100,6 +103,7 @@ def update_results(
                 f"These settings leave the recordings of {names}, so the recorded model would run "
                 f"on this machine: {_cost_of(unasked)}. On a CPU, that takes from minutes to hours."
             )
+        current().run.enter(Store())  # the kernels' replies belong to this command's run
         calls_made = 0
         for number, (job, _) in enumerate(live, start=1):
             notice(f"[{number}/{len(live)}] {job.chapter.name}: asking the model")
@@ -188,8 +192,10 @@ def _library_digest(part: str) -> str:
 def _is_fresh(job: Job, out: Path) -> bool:
     manifest = read_manifest(out, job.chapter.name) or {}
     folder = out / "results" / job.chapter.name
-    return manifest.get("inputs") == job.stamp and all(
-        (folder / f).is_file() for f in manifest["files"]
+    return (
+        all(model.vouched for model in job.models)
+        and manifest.get("inputs") == job.stamp
+        and all((folder / f).is_file() for f in manifest["files"])
     )
 
 

@@ -4,6 +4,8 @@ import hashlib
 from dataclasses import dataclass
 from typing import ClassVar, Literal
 
+from herdlib.base.text import well_formed
+
 Task = Literal["math", "chess"]
 
 
@@ -37,4 +39,4 @@ class OpenQuestion:
 
     @property
     def digest(self) -> str:
-        return self.stub_digest or hashlib.sha256(self.text.encode()).hexdigest()[:16]
+        return self.stub_digest or hashlib.sha256(well_formed(self.text).encode()).hexdigest()[:16]

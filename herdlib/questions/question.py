@@ -5,12 +5,17 @@ import json
 import string
 from dataclasses import dataclass
 from functools import cached_property
-from typing import ClassVar
+from typing import Any, ClassVar
 
+from herdlib.base.text import well_formed
 from herdlib.errors import HerdError
 
 LABELS = string.ascii_uppercase
 MAX_OPTIONS = len(LABELS)
+
+
+def _mended(value: Any) -> Any:
+    return well_formed(value) if isinstance(value, str) else value
 
 
 @dataclass(frozen=True)
@@ -34,7 +39,9 @@ class Question:
     task: ClassVar[None] = None  # only open questions have one
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "options", tuple(self.options))
+        object.__setattr__(self, "id", _mended(self.id))
+        object.__setattr__(self, "text", _mended(self.text))
+        object.__setattr__(self, "options", tuple(map(_mended, self.options)))
         if not 2 <= len(self.options) <= MAX_OPTIONS:
             raise HerdError(
                 f"Question {self.id} has {len(self.options)} option(s). "

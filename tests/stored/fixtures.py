@@ -37,6 +37,11 @@ def answers_of(model):
     }
 
 
+def agent(messages):
+    """Its source is part of its identity in the stores, so never edit it."""
+    return "AB"[len(messages[-1]["content"]) % 2]
+
+
 def make(folder):
     from tests.server.mock import MockServer
 
@@ -49,6 +54,8 @@ def make(folder):
         expected |= {"url": server.url, "listing": server.models.body}
         expected["server"] = answers_of(open_model("openai:mock", server.url))
         expected["sampled"] = answers_of(open_model("openai:mock", server.url, samples=3))
+    function = open_model("python:tests.stored.fixtures:agent", name="v1", samples=2)
+    expected["function"] = answers_of(function)
     with tempfile.TemporaryDirectory() as out:
         command = [sys.executable, "-m", "herdlib"]
         subprocess.run([*command, "run", "preliminaries", "--out", out], check=True)

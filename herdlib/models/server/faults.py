@@ -13,6 +13,7 @@ from herdlib.models.server.endpoint import Endpoint
 ATTEMPTS_WHEN_BUSY = 8
 ATTEMPTS_WHEN_BILLED = 3  # a garbled or late reply may have been paid for
 TIMED_OUT = "timed_out"
+ERROR_AS_REPLY = "error_as_reply"
 NO_SUCH_MODEL = re.compile(r"model_not_found|model \S+ not found|not a valid model")
 OVERFLOW = re.compile(
     r"context_length_exceeded|exceed_context_size|string_above_max_length"
@@ -137,6 +138,8 @@ class Fault(Exception):
             return "keeps limiting the rate of calls", f"Wait, or lower --concurrency. {resume}"
         if 300 <= self.status < 400:
             return "redirects elsewhere", "Give the final address as --base-url."
+        if self.tags == ERROR_AS_REPLY:
+            return "keeps failing", f"Mend the server, or try again later. {resume}"
         if self.status == 200:
             return "sent no usable reply", f"Check --base-url, which usually ends in /v1. {resume}"
         if self.overflow:

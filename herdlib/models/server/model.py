@@ -8,15 +8,17 @@ from functools import cached_property
 from typing import Any
 
 from herdlib.base.progress import notice
+from herdlib.base.text import well_formed
 from herdlib.errors import HerdError
-from herdlib.models.backend import NoContactError, Results, TooLong, no_logit_bias
+from herdlib.models.backend import NoContactError, Results, TooLong, is_failure, no_logit_bias
 from herdlib.models.budget import Budget
 from herdlib.models.options import ModelOptions
+from herdlib.models.runs import Replies
 from herdlib.models.samples import read_by_sampling
 from herdlib.models.server import probe as probing
 from herdlib.models.server.client import Client
 from herdlib.models.server.endpoint import Endpoint
-from herdlib.models.server.faults import Fault, only_thought
+from herdlib.models.server.faults import ERROR_AS_REPLY, Fault, only_thought
 from herdlib.models.server.fields import (
     UNTRUNCATED,
     bias_by_letter,
@@ -33,6 +35,8 @@ from herdlib.models.workers import as_finished
 from herdlib.prompts import Message, Request, chat
 from herdlib.sampling import RAW, Decoding, Draw, Reading
 
+TIMEOUT_SECONDS = 120
+
 
 class ServerModel:
     """A model behind an OpenAI-compatible server. Making one calls nothing."""
@@ -43,6 +47,8 @@ class ServerModel:
         self.name, self.options, self.budget = name, options, budget
         self.endpoint = Endpoint.choose(base_url, options.api_key_env, options.header_env)
         self._user_fields = user_fields(options, self.endpoint.host)
+        self.replies = Replies("always" if options.revision else "without a gate")
+        self._has_probed = False
 
     @cached_property
     def identity(self) -> dict[str, Any]:
@@ -96,7 +102,8 @@ class ServerModel:
         def write_one(position: int, stop: threading.Event) -> str | TooLong:
             fields = probe.write_fields(decoding, max_tokens, draws[position].integer())
             fields |= bias_by_letter(requests[position].labels, decoding.logit_bias)
-            reply = self._call(chat(requests[position], "write"), fields, probe, stop)
+            request = requests[position]
+            reply = self._call(chat(request, "write"), fields, probe, stop, _written(request))
             if isinstance(reply, TooLong):
                 return reply
             # A single token may be one that prints as nothing.
@@ -113,7 +120,7 @@ class ServerModel:
 
         def ask(request: Request, seed: int, stop: threading.Event) -> str | TooLong:
             fields = probe.write_fields(RAW, self.options.sample_tokens, seed)
-            reply = self._call(chat(request), fields, probe, stop)
+            reply = self._call(chat(request), fields, probe, stop, _written(request))
             if isinstance(reply, TooLong):
                 return reply
             if reply.only_thought:
@@ -127,7 +134,7 @@ class ServerModel:
             ask,
             samples=samples,
             concurrency=self.options.concurrency,
-            store=self._store,
+            store=self.replies,
             model_key=_shared_key(self.identity, "sample"),
         )
 
@@ -137,8 +144,9 @@ class ServerModel:
         fields: dict[str, Any],
         probe: Probe,
         stop: threading.Event,
-        parse: Callable[[Any], Reply] = Reply.parse,
+        parse: Callable[[Any], Reply],
     ) -> Reply | TooLong:
+        messages = [Message(role, well_formed(content)) for role, content in messages]
         prompt = "\n".join(message.content for message in messages)
         if refusal := too_long_to_send(prompt, self.options.context):
             return refusal
@@ -178,10 +186,13 @@ class ServerModel:
         with self._explained():
             served = self._listing.confirm()
             stored = self._store.get(key)
-            if stored and (stored["top_logprobs"] or not needs_logprobs):
+            # A run that asks afresh may meet another model, and must not be held to the last.
+            is_current = self.replies.vouched or self.replies.has_resumed or self._has_probed
+            if stored and is_current and (stored["top_logprobs"] or not needs_logprobs):
                 return Probe(**stored)
             probe = self._probe(served, needs_logprobs)
         self._store.replace(key, asdict(probe))
+        self._has_probed = True
         return probe
 
     def _probe(self, served: Served, needs_logprobs: bool) -> Probe:
@@ -233,15 +244,15 @@ class ServerModel:
 
     @cached_property
     def _client(self) -> Client:
-        return Client(self.endpoint, self.options.timeout, self.budget)
+        return Client(self.endpoint, self.options.timeout or TIMEOUT_SECONDS, self.budget)
 
     @cached_property
     def _listing(self) -> Listing:
         return Listing(self.endpoint, self.name, lambda n: self._client.models(n), self._store)
 
-    @cached_property
+    @property
     def _store(self) -> Store:
-        return Store()
+        return self.replies.store
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
@@ -249,6 +260,21 @@ class ServerModel:
             yield
         except Fault as fault:
             raise fault.explained(self.endpoint, self.name) from None
+
+
+def _written(request: Request) -> Callable[[Any], Reply]:
+    """Some gateways send their own error as the model's words."""
+    question = request.question
+
+    def parse(body: Any) -> Reply:
+        reply = Reply.parse(body)
+        is_whole = not (reply.cut_short or reply.declined)
+        if is_whole and is_failure(reply.text, question.text, question.options):
+            cause = f"its reply on {question.item} is an error's text: {reply.text}"
+            raise Fault(cause, 200, ERROR_AS_REPLY)
+        return reply
+
+    return parse
 
 
 def _shared_key(identity: dict[str, Any], *parts: Any) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from herdlib.base.text import well_formed
 from herdlib.models.server.faults import Fault, garbled
 from herdlib.sampling import Reading
 
@@ -51,7 +52,7 @@ class Reply:
         if not isinstance(text, str):
             raise garbled("its content is not text")
         return cls(
-            text=text,
+            text=well_formed(text),
             top=_top_tokens(sampled),
             model=str(body["model"]) if body.get("model") else None,
             declined=bool(message.get("refusal")) or finish == "content_filter",
