@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Sequence
-from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -11,9 +10,7 @@ import pandas as pd
 
 from herdlib.errors import HerdError
 from herdlib.logs import names
-from herdlib.logs.labels import ERROR, label
-from herdlib.parsing.choices import Options
-from herdlib.parsing.reader import read
+from herdlib.logs.labels import answer_among, label
 from herdlib.questions import LABELS, SOURCE_NAMES, Question
 from herdlib.questions.columns import find_columns, named, plain_name
 from herdlib.questions.nesting import flat_questions
@@ -58,19 +55,8 @@ def labelled_cases(sources: Sequence[Any], labels: Sequence[str]) -> list[Questi
 
 def label_in(reply: str, labels: tuple[str, ...]) -> int | None:
     """Read as `herdlib score --labels` reads it. A letter is no answer unless it is a label."""
-    spelt, kind = _spellings(labels)
-    answer = label(reply) if len(reply) < 200 else None
-    if answer not in spelt:
-        answer = None if ERROR.match(reply) else read(reply, kind)
-    return spelt.index(answer) if answer in spelt else None
-
-
-@lru_cache(maxsize=8)
-def _spellings(labels: tuple[str, ...]) -> tuple[list[str], Options]:
-    spelt = [label(text) or "" for text in labels]
-    letters = [x for x in spelt if len(x) == 1 and x in LABELS]
-    words = {x: text for x, text in zip(spelt, labels, strict=True) if x not in letters}
-    return spelt, Options(words, "".join(letters), closed=True)
+    answer = answer_among(reply, labels)
+    return None if answer is None else [label(text) for text in labels].index(answer)
 
 
 def _is_header(columns: Sequence[str]) -> bool:

@@ -2,225 +2,228 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cache
-from itertools import takewhile
-from operator import eq
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import pandas as pd
 
 from herdlib.errors import HerdError
 from herdlib.logs.labels import (
-    ERROR,
-    OUTAGE,
+    LONGEST_OPTION,
     Anything,
+    answer_among,
+    as_list,
     is_formula,
     is_label,
     is_sentence,
-    is_words,
     label,
+    mended,
+    sort_of,
 )
 from herdlib.parsing.choices import Options
 from herdlib.parsing.equivalence import spelt_alike
+from herdlib.parsing.failures import is_error_text, is_failure
 from herdlib.parsing.open_answers import Result, Square
 from herdlib.parsing.own_words import spoken
 from herdlib.parsing.reader import Kind, read
 from herdlib.questions import LABELS
 
-MOST_LABELS = 26
-YES_OR_NO = ("yes", "no", "true", "false")
+Column: TypeAlias = "pd.Series[Any]"
+MOST_LABELS, MOST_OPTIONS = 26, 10
+# So many golds show where the options end, unless a later letter is more than rare.
+ENOUGH_GOLDS, RARE = 20, 0.02
+TRUTHS = dict.fromkeys(["yes", "Y", "T", "1"], "yes") | dict.fromkeys(["no", "N", "F", "0"], "no")
+# Beside its opposite, a word is a verdict and no marker of a failed call.
+OPPOSITES = {
+    "failed": {"pass", "passed", "succeeded"},
+    "failure": {"success"},
+    "invalid": {"valid"},
+    "blocked": {"allowed"},
+    "none": {"some", "all", "low", "mild", "minor"},
+}
 
 
 class Answers(NamedTuple):
-    """The answer of each turn, missing where it is unreadable, and what to check."""
+    """The answer of each turn, missing where it is unreadable, its gold, and what to check."""
 
-    answers: "pd.Series[Any]"
+    answers: Column
+    golds: Column
     warnings: list[str]
 
 
-def read_answers(turns: pd.DataFrame, labels: Sequence[str] | None = None) -> Answers:
+def read_answers(
+    turns: pd.DataFrame, labels: Sequence[str] | None = None, form: bool = False
+) -> Answers:
     """`turns` has `item`, `reply` (the text as written) and `gold` (a tuple of `read_gold`s).
 
-    `labels` are the only answers allowed. Without them, an item's gold says what kind of answer to
-    look for in a reply, or else the other answers do.
+    `labels` are the only answers allowed. Without them, an item's gold says what sort of answer to
+    look for in a reply, or else the other answers do. A `form`'s options are the texts that
+    two or more gave.
     """
+    golds = [gold if isinstance(gold, tuple) else () for gold in turns["gold"].tolist()]
+    turns = turns[["reply"]].assign(
+        item=turns["item"].factorize()[0], gold=pd.Series(golds, turns.index, dtype=object)
+    )
     if labels:
-        return _among(turns, labels)
-    golds = [gold if isinstance(gold, tuple) else () for gold in turns["gold"]]
-    turns = turns[["item", "reply"]].assign(gold=pd.Series(golds, turns.index, dtype=object))
-    turns["answer"] = _without_labels(turns)
-    turns["answer"] = _without_stray_words(turns)
-    turns["answer"] = _with_equal_formulas_spelt_alike(turns)
-    return _without_slips(turns)
+        answers, typos = _among(turns, tuple(map(str, labels)))
+    else:
+        answers, typos = _of_a_form(turns) if form else (_without_labels(turns), {})
+        # Where the answers are lists, a gold is one list, and no choice of right answers.
+        listed = _in_any(_mapped(answers, lambda x: str(x).startswith("[")), turns)
+        turns.loc[listed, "gold"] = _mapped(turns["gold"][listed], lambda x: x and (as_list(x),))
+        answers = _with_equal_formulas_spelt_alike(turns.assign(answer=answers))
+    mends = ", ".join(f"“{typed}” as “{meant}”" for typed, meant in sorted(typos.items())[:5])
+    more = f", and {len(typos) - 5:,} more" if len(typos) > 5 else ""
+    warnings = [f"Taken for typos: {mends}{more}."] if typos else []
+    return Answers(answers, _mapped(turns["gold"], lambda gold: gold or None), warnings)
 
 
-def _among(turns: pd.DataFrame, labels: Sequence[str]) -> Answers:
-    allowed = {label(str(x)) or "": str(x) for x in labels}
+def _among(turns: pd.DataFrame, labels: tuple[str, ...]) -> tuple[Column, dict[str, str]]:
+    allowed = {label(x) or "": x for x in labels}
     if "" in allowed:
         raise HerdError(f"The label “{allowed['']}” stands for no answer. Leave it out.")
-    letters = "".join(x for x in allowed if len(x) == 1 and x in LABELS)
-    kind = Options({x: name for x, name in allowed.items() if x not in set(letters)}, letters, True)
-    answers, slips = {}, {}
-    for text in turns["reply"].unique():
-        written = label(text) or ""
-        answer = written if written in allowed else None
-        if answer is None and not ERROR.match(text):
-            answer = read(text, kind)
-        if answer is None and (meant := _one_slip_from(written, allowed)):
-            answer = slips[written] = meant
-        answers[text] = answer if answer in allowed else None
-    warnings = _slip_warnings(slips)
-    if others := sorted({x for gold in turns["gold"].dropna() for x in gold} - allowed.keys()):
-        warnings.append(f"The right answer “{others[0][:60]}” is not among the labels.")
-    return Answers(turns["reply"].map(answers).astype(object), warnings)
+    if others := [gold for gold in set(turns["gold"]) if gold and allowed.keys().isdisjoint(gold)]:
+        raise HerdError(
+            f"No answer can match the gold “{min(others)[0][:60]}”, which is not among the labels. "
+            "Add it to them, or write the gold as one of them."
+        )
+    answers = {text: answer_among(text, labels) for text in turns["reply"].unique()}
+    typos = {x: meant for x in answers if not answers[x] and (meant := mended(x, allowed))}
+    return _mapped(turns["reply"], (answers | typos).get), typos
 
 
-def _without_labels(turns: pd.DataFrame) -> "pd.Series[Any]":
+def _of_a_form(turns: pd.DataFrame) -> tuple[Column, dict[str, str]]:
+    answers, typos = [], {}
+    for _, rows in turns.groupby("item"):
+        counts = Counter(_mapped(rows["reply"], label).dropna())
+        options = {x for x, n in counts.items() if n > 1}
+        if any(_sort_of_gold(x) == "letter" for x in set(rows["gold"])):  # so "B) Paris" is B
+            options = set()
+        # Beside only one option, "dessert" may be the other.
+        lone = [x for x in rows["reply"] if len(options) > 1 and label(x) not in options]
+        typos |= (mends := {x: meant for x in lone if (meant := mended(x, options))})
+        answers.append(_without_labels(rows.assign(reply=rows["reply"].replace(mends)), options))
+    return pd.concat(answers).reindex(turns.index), typos
+
+
+def _without_labels(turns: pd.DataFrame, options: Collection[str] = ()) -> Column:
     counts = Counter(turns["reply"].tolist())
-    golds = set().union(*turns["gold"].unique())
-    labelled = {text: label(text) for text in counts if _is_bare(text, golds)}
-    usual = Counter(dict.fromkeys(golds, 1))
-    for text, answer in labelled.items():
-        usual[answer] += counts[text]
-    commonest = sorted(filter(None, usual), key=lambda x: (-usual[x], x))
-    words = {*[x for x in commonest if is_words(x)][:MOST_LABELS], *YES_OR_NO}
-    last = max((x for x in commonest if x in set(LABELS[:10])), default="H")
-    letters = LABELS[: LABELS.index(max(last, "E")) + 1]
+    known = {*options, *(x for gold in set(turns["gold"]) for x in gold)}
+    written = {text: label(text) for text in counts if len(text) < LONGEST_OPTION}
+    known |= {x for x, others in OPPOSITES.items() if others & {*known, *written.values()}}
+    usual = Counter(dict.fromkeys(known, 1))
+    for text, answer in written.items():
+        if answer and (answer in known or (is_label(text) and not is_failure(text))):
+            usual[answer] += counts[text]
+    words = sorted((x for x in usual if sort_of(x) == "words"), key=lambda x: (-usual[x], x))
+    letters = LABELS[: LABELS.index(max({*usual, "E"} & {*LABELS[:MOST_OPTIONS]})) + 1]
+    letters = letters if usual.keys() & {*letters} else LABELS[:8]
+    names = {*words[:MOST_LABELS], "yes", "no"}
     kinds: dict[str, Kind] = {
         "letter": Options({}, LABELS, usual=letters),
         "square": Square(),
         "result": Result(),
-        "words": Anything(words, letters, phrases=True),
-        "sentence": Anything(words, letters, phrases=True),
-        "": Anything(words, letters, phrases=any(map(is_words, commonest))),
+        "": Anything(names, letters, phrases=bool(words)),
     }
 
-    @cache
-    def answer_in(text: str, kind: str) -> str | None:
-        if text in labelled:
-            return labelled[text]
-        if ERROR.match(text) or (len(text) < 400 and _is_outage(text, kinds["letter"])):
-            return None
-        if answer := read(text, kinds[kind]):
-            return label(answer)
-        # Where the right answer is a sentence, so are the wrong ones.
-        is_option = kind == "sentence" and "\n" not in text and len(text) < 400
-        is_name = not is_sentence(text) and not re.search("[a-z][:\uff1a] ?[^ ]{0,9}$", text)
-        return label(spoken(text)) if is_option or is_name else None
+    def fitted(answer: str | None, sort: str) -> str | None:
+        if answer is None or (sort == "truth" and answer in TRUTHS):
+            return TRUTHS.get(answer or "")
+        if answer in known or not sort or answer.startswith("["):
+            return answer if answer in known or not is_failure(answer) else None
+        if sort in ("words", "sentence", "truth"):
+            return None if sort_of(answer) == "letter" or is_failure(answer) else answer
+        return answer if sort_of(answer) == sort else None
 
-    def read_as(kind_of: "pd.Series[Any]") -> "pd.Series[Any]":
-        found = map(answer_in, turns["reply"].tolist(), kind_of.tolist())
+    @cache
+    def answer_in(text: str, sort: str) -> str | None:
+        if (answer := written.get(text)) in known or (answer in usual and is_label(text)):
+            return fitted(answer, sort) or (sort and fitted(stated(text, sort), sort)) or None
+        if is_error_text(text):
+            return None
+        if answer := stated(text, sort):
+            return fitted(answer, sort)
+        # Where the right answer is a sentence, so are the wrong ones.
+        is_option = sort == "sentence" and "\n" not in text and text in written
+        is_name = not is_sentence(text) and not re.search("[a-z][:\uff1a] ?[^ ]{0,9}$", text)
+        return fitted(label(spoken(text)), sort) if is_option or is_name else None
+
+    def stated(text: str, sort: str) -> str | None:
+        return label(read(text, kinds.get(sort, kinds[""])) or "")
+
+    def read_as(sorts: Column) -> Column:
+        found = map(answer_in, turns["reply"].tolist(), sorts.tolist())
         return pd.Series(list(found), turns.index, dtype=object)
 
-    kind_of = _mapped(turns["gold"], _kind_of)
-    answers = read_as(kind_of)
-    # Among letters, "the answer is 80 (D)" is D.
-    lettered = answers.isin(list(LABELS)).where(answers.notna()).astype(float)
-    among_letters = (kind_of == "") & (lettered.groupby(turns["item"]).transform("mean") > 0.5)
-    return read_as(kind_of.mask(among_letters & (lettered != 1), "letter"))
+    sorts = _mapped(turns["gold"], lambda gold: _sort_of_gold(gold or _sentences(options)))
+    answers = read_as(sorts)
+    if (sorts == "").any():
+        answers = read_as(sorts.mask(sorts == "", _usual_sorts(answers, turns)))
+    return answers.where(~answers.isin(_stray_letters(answers, turns) - known), None)
 
 
-def _is_bare(text: str, golds: Collection[str]) -> bool:
-    if len(text) < 400 and label(text) in golds:
-        return True
-    return is_label(text) and not ERROR.match(text) and not OUTAGE.search(text)
+def _sentences(options: Iterable[str]) -> tuple[str, ...]:
+    return tuple(filter(is_sentence, options))
 
 
-def _is_outage(text: str, letters: Kind) -> bool:
-    """A reply may speak of rate limits, and still answer."""
-    return (
-        bool(OUTAGE.search(text)) and not re.search("(?i)answer", text) and not read(text, letters)
+def _sort_of_gold(gold: tuple[str, ...]) -> str:
+    sorts = set(map(sort_of, gold))
+    if gold and set(gold) <= {"yes", "no"}:
+        return "truth"
+    if "words" in sorts:
+        return "sentence" if _sentences(gold) else "words"
+    return "result" if len(sorts) > 1 else next(iter(sorts), "")
+
+
+def _usual_sorts(answers: Column, turns: pd.DataFrame) -> Column:
+    """Among letters "the answer is 80 (D)" is D, and among numbers "no idea" is unreadable."""
+    sorts = _mapped(answers, lambda x: x and sort_of(x))
+    usual = pd.Series("", turns.index, dtype=object)
+    # An item whose answers are all one stray word goes by the rest of the log.
+    disputed = answers.where(sorts == "words").groupby(turns["item"]).transform("nunique") > 1
+    in_words = (disputed | answers.isin(["yes", "no"])) & ~_in_any(
+        sorts.notna() & (sorts != "words"), turns
     )
+    for sort in ("result", "letter"):
+        is_of_sort = (sorts == sort).where(sorts.notna()).astype(float)
+        share = is_of_sort.groupby(turns["item"]).transform("mean")
+        is_stray = (sorts == "words") & ~in_words & (is_of_sort.mean() > 0.5)
+        usual[(share > 0.5) | is_stray] = sort
+    return usual
 
 
-def _kind_of(golds: tuple[str, ...]) -> str:
-    if not golds:
-        return ""
-    if any(map(is_words, golds)):
-        return "sentence" if any(map(is_sentence, golds)) else "words"
-    if all(re.fullmatch("[A-Z](?:, [A-Z])*", gold) for gold in golds):
-        return "letter"
-    if all(re.fullmatch("[a-h][1-8]", gold) for gold in golds):
-        return "square"
-    return "result" if not any(re.match("[a-z]{2}", gold) for gold in golds) else "words"
+def _stray_letters(answers: Column, turns: pd.DataFrame) -> set[str]:
+    """The answers with a letter that is no option, where the options are lettered from A."""
+    shares = answers.value_counts(normalize=True)
+    lettered = {x: set(x.split(", ")) for x in map(str, shares.index) if sort_of(x) == "letter"}
+    golds = [x for gold in turns.drop_duplicates("item")["gold"] for x in gold if x in {*LABELS}]
+    options = set(LABELS[:MOST_OPTIONS])
+    if shares[[x for x in lettered if lettered[x] <= options]].sum() <= 0.5:
+        return set()
+    if len(golds) >= ENOUGH_GOLDS and len(set(golds)) > 2:
+        options = {x for x in LABELS if x <= max(golds) or shares.get(x, 0) > RARE}
+    options |= {x for x in LABELS if x <= max(golds, default="")}
+    return {x for x in lettered if not lettered[x] <= options}
 
 
-def _without_stray_words(turns: pd.DataFrame) -> "pd.Series[Any]":
-    """Where the answers are letters or numbers, "no idea" is unreadable.
-
-    An item's gold says which it is. Without one, the whole log does, unless the item has only
-    words and they differ.
-    """
-    answers, items = turns["answer"], turns["item"]
-    words = answers.map({x: is_words(x) for x in answers.dropna().unique()}).eq(True)
-    others = answers.notna() & ~words
-    disputed = answers.where(words).groupby(items).transform("nunique") > 1
-    stray = (others.sum() > words.sum()) & (others.groupby(items).transform("any") | ~disputed)
-    stray &= ~answers.isin(YES_OR_NO) | others.groupby(items).transform("any")
-    kind_of = _mapped(turns["gold"], _kind_of)
-    return answers.where(
-        ~(words & stray.where(kind_of == "", ~kind_of.isin(["words", "sentence"])))
-    )
-
-
-def _with_equal_formulas_spelt_alike(turns: pd.DataFrame) -> "pd.Series[Any]":
+def _with_equal_formulas_spelt_alike(turns: pd.DataFrame) -> Column:
     """A right formula takes the gold's spelling, and a wrong one its commonest."""
     answers = turns["answer"].copy()
-    has_formula = _mapped(answers.fillna(""), is_formula) | _mapped(
-        turns["gold"], lambda golds: any(map(is_formula, golds))
-    )
-    worked = turns[turns["item"].isin(turns.loc[has_formula, "item"])].dropna(subset="answer")
-    for _, rows in worked.groupby(["item", "gold"], sort=False):
+    in_gold = _mapped(turns["gold"], lambda gold: any(map(is_formula, gold)))
+    worked = _in_any(in_gold | _mapped(answers, lambda x: is_formula(x or "")), turns)
+    for _, rows in turns[worked].dropna(subset="answer").groupby(["item", "gold"], sort=False):
         counts = Counter(rows["answer"])
         listed = [*rows["gold"].iloc[0], *sorted(counts, key=lambda x: (-counts[x], x))]
-        spellings = spelt_alike(x for x in listed if not is_words(x))
+        spellings = spelt_alike(x for x in listed if sort_of(x) != "words")
         answers[rows.index] = [spellings.get(x, x) for x in rows["answer"]]
     return answers
 
 
-def _without_slips(turns: pd.DataFrame) -> Answers:
-    """A word that is typed once in the whole log, one slip from a common answer to its item."""
-    answers = turns["answer"].copy()
-    counts = Counter(answers.dropna().tolist())
-    golds = set().union(*turns["gold"].unique())
-    rare = [x for x, n in counts.items() if n == 1 and x not in golds and is_words(x)]
-    typed = turns[answers.isin(rare)]
-    given = turns[turns["item"].isin(typed["item"])].value_counts(["item", "answer"])
-    common: dict[Any, list[str]] = {}
-    for item, answer in given[given > 1].index:
-        common.setdefault(item, []).append(answer)
-    slips = {}
-    for row, item, answer, reply in typed[["item", "answer", "reply"]].itertuples():
-        meant = _one_slip_from(answer, common.get(item, [])[:MOST_LABELS])
-        # Gambia is not Zambia, nor atypical typical, nor a cat a car.
-        if meant and is_label(reply) and meant[0] == answer[0] and len(meant) > 3:
-            answers[row] = slips[answer] = meant
-    return Answers(answers, _slip_warnings(slips))
+def _in_any(holds: Column, turns: pd.DataFrame) -> Column:
+    """For each turn, whether something holds of any turn of its item."""
+    return turns["item"].isin(turns["item"][holds.astype(bool)].unique())
 
 
-def _one_slip_from(typed: str, labels: Collection[str]) -> str | None:
-    """The one label that differs by a letter missed, added, mistyped or swapped with the next."""
-
-    def is_near(name: str) -> bool:
-        same = sum(1 for _ in takewhile(bool, map(eq, typed, name)))
-        a, b = typed[same:], name[same:]
-        if len(name) < 3 or abs(len(a) - len(b)) > 1 or re.search(r"\d", a[:1] + b[:1]):
-            return False
-        swapped = a[:2] == b[1::-1] and a[2:] == b[2:]
-        # The last word of "plan c" is no slip for that of "plan b".
-        is_short = len(name[name.rfind(" ", 0, same) + 1 :].partition(" ")[0]) < 3
-        return not is_short and (a[1:] in (b, b[1:]) or a == b[1:] or swapped)
-
-    near = [name for name in labels if is_words(name) and is_near(name)]
-    return near[0] if len(near) == 1 else None
-
-
-def _slip_warnings(slips: dict[str, str]) -> list[str]:
-    listed = ", ".join(f"“{typed}” as “{meant}”" for typed, meant in sorted(slips.items())[:5])
-    more = f", and {len(slips) - 5:,} more" if len(slips) > 5 else ""
-    return [f"Taken for slips of typing: {listed}{more}."] if slips else []
-
-
-def _mapped(values: "pd.Series[Any]", function: Callable[[Any], Any]) -> "pd.Series[Any]":
-    return pd.Series(list(map(cache(function), values.tolist())), values.index)
+def _mapped(values: Column, function: Callable[[Any], Any]) -> Column:
+    return pd.Series(list(map(cache(function), values.tolist())), values.index, dtype=object)

@@ -1,35 +1,27 @@
 """One cell of a log: a label, a failed call, or a whole reply."""
 
+import ast
 import json
 import re
 from collections.abc import Collection, Iterable
+from contextlib import suppress
 from functools import lru_cache
+from itertools import takewhile
+from operator import eq
 
 from herdlib.parsing import cues
-from herdlib.parsing.choices import Options
+from herdlib.parsing.choices import JOINT, Options
 from herdlib.parsing.equivalence import number_in
+from herdlib.parsing.failures import is_error_text
 from herdlib.parsing.open_answers import Result, Square
-from herdlib.parsing.reader import UNCLEAR, Mention, read
+from herdlib.parsing.reader import UNCLEAR, Kind, Mention, read
+from herdlib.parsing.statements import Statement
+from herdlib.parsing.verdicts import Verdicts
 from herdlib.questions import LABELS
 
-LONGEST_LABEL, MOST_WORDS = 60, 6
+LONGEST_LABEL, MOST_WORDS, LONGEST_OPTION = 60, 6, 400
 BLANK = re.compile(
     r"|n/a|nan|null|<na>|\?+|--?|–|unreadable|#(?:div/0|n/a|name\?|null|num|ref|value)"
-)
-# What a client or a provider writes in place of a reply. A bare "TypeError" may be an answer.
-ERROR = re.compile(
-    r"\W{0,3}(?:[\w.]{0,60}(?:Error|Exception)(?::| ?\(| \d{3}\b)|HTTP\S{0,4} \d{3}\b"
-    r"|(?i:(?:api )?(?:error|exception|traceback)(?:\W*$|\W?[:\]>]| \(| code| \d{3}\b)))"
-)
-OUTAGE = re.compile(
-    cues.any_of("""rate limit, rate limited, rate_limit_exceeded, RateLimitError, too many requests,
-    service unavailable, internal server error, bad gateway, gateway timeout, timed out, overloaded,
-    current quota, quota exceeded, insufficient_quota, resource exhausted, context length,
-    invalid api key, incorrect api key, connection error, connection reset, connection refused,
-    APIError, APIConnectionError, APITimeoutError, APIStatusError, InternalServerError,
-    content filter, content_filter, an error occurred, try again later, request failed,
-    no response""")
-    + r"|^\W?(?i:time ?out)\W?$"
 )
 LETTER = re.compile(r"(?:(?:option|choice) )?[(\[]?([a-z])[)\]:]?")
 LETTERS = re.compile(r"[a-j](?:(?:, ?| ?& ?|,? and )[a-j]){1,9}")
@@ -37,7 +29,8 @@ LETTERS = re.compile(r"[a-j](?:(?:, ?| ?& ?|,? and )[a-j]){1,9}")
 WORDED = re.compile(
     r"[\n=]|\\boxed|\[\[|^####|<[|/\w]|\[/?THINK|^\{\s*\"|\w\W{0,2}[:\uff1a]|[.!?] \S"
     r"|[\u3000-\ud7ff]"
-    r"|^\W{0,2}[A-Za-z](?:[).:]| [-–(]) ?\S|\([A-Z]\)|(?i:\b(?:answer|option [a-z]|because)\b)"
+    r"|^\W{0,2}[A-Za-z](?:[).:]| [-–(]) ?\S|\([A-Z]\)|(?i:\b(?:option [a-z]|because)\b)|"
+    + cues.ANSWER
 )
 INITIALS = re.compile(r"[A-Z]\. (?:[A-Z]\. ?.*|[a-z]+)")
 SENTENCE = re.compile(
@@ -51,7 +44,9 @@ FORMULA = re.compile(r"[\\^+*=√π]|\bsqrt\b|(?:\b|\d)pi\b|^[(\[].*,.*[)\]]$|^[
 
 
 def label(text: str) -> str | None:
-    """One spelling for "b", "(B)" and "B.", for "Yes" and "yes", and for "4", "4.0" and "8/2"."""
+    """One spelling for "b" and "(B)", for "Yes" and "true", and for "4", "4.0" and "8/2"."""
+    if text.startswith("[") and (members := listed_golds(text)) != (text,):
+        return as_list(tuple(label(x) or "" for x in members))
     plain = " ".join(text.split()).strip("*_`\"'“” ").rstrip(".!").casefold()
     if BLANK.fullmatch(plain):
         return None
@@ -59,19 +54,60 @@ def label(text: str) -> str | None:
         return letter[1].upper()
     if LETTERS.fullmatch(plain):
         return ", ".join(sorted(set(re.findall(r"\b[A-Z]\b", plain.upper()))))
+    if plain in ("true", "false"):
+        return cues.SAME_TRUTH[plain]
     number = number_in(re.sub(r"^(-?\d+),(\d\d?)$", r"\1.\2", plain))
     if number is None or abs(number) > 1e300:
-        return plain
+        return plain if is_formula(plain) else JOINT.sub(" ", plain)
     return str(number) if number.denominator == 1 else repr(float(number))
 
 
+def as_list(members: tuple[str, ...]) -> str | None:
+    return f"[{', '.join(members)}]" if members[1:] else next(iter(members), None)
+
+
+def answer_among(reply: str, labels: tuple[str, ...]) -> str | None:
+    """The `label` of the one that a reply gives. A letter is no answer unless it is among them."""
+    kind = verdicts(labels)
+    allowed = {*kind.names, *kind.letters}
+    if len(reply) < LONGEST_OPTION and (written := label(reply)) in allowed:
+        return written
+    answer = None if is_error_text(reply) else read(reply, kind)
+    return answer if answer in allowed else None
+
+
+@lru_cache(maxsize=8)
+def verdicts(labels: tuple[str, ...]) -> Verdicts:
+    names = {label(text) or "": text.replace("_", " ") for text in labels}
+    letters = [x for x in names if len(x) == 1 and x in LABELS]
+    return Verdicts({x: text for x, text in names.items() if x not in letters}, "".join(letters))
+
+
+def mended(text: str, options: Collection[str]) -> str | None:
+    """The one option that differs by a letter missed, added, mistyped or swapped with the next."""
+    typed = label(text[:LONGEST_OPTION]) or ""
+
+    def is_near(name: str) -> bool:
+        same = sum(takewhile(bool, map(eq, typed, name)))
+        a, b = typed[same:], name[same:]
+        # Gambia is no typo for Zambia, nor "plan c" for "plan b", nor "no" for "now".
+        is_short = len(name[name.rfind(" ", 0, same) + 1 :].partition(" ")[0]) < 4
+        if not same or is_short or re.search(r"\d", a[:1] + b[:1]):
+            return False
+        is_inside = b[1:2].isalpha()  # nor Iran for Iraq
+        swapped = a[:2] == b[1::-1] and a[2:] == b[2:]
+        return a[1:] == b or a == b[1:] or swapped or (is_inside and a[1:] == b[1:])
+
+    near = [name for name in options if sort_of(name) == "words" and is_near(name)]
+    return near[0] if len(near) == 1 else None
+
+
 def listed_golds(text: str) -> tuple[str, ...]:
-    """A gold may be a JSON list of answers, any of which is right."""
-    try:
-        listed = json.loads(text) if text.startswith("[") else [text]
-    except (ValueError, RecursionError):
-        listed = [text]
-    return tuple(map(str, listed))
+    """A gold may be a list of answers, any of which is right, as JSON or pandas writes it."""
+    for parse in (json.loads, ast.literal_eval) if re.match(r"\[(?!\[)", text) else ():
+        with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            return tuple(map(str, parse(text)))
+    return (text,)
 
 
 def read_gold(text: str) -> str | None:
@@ -89,30 +125,33 @@ def is_label(text: str) -> bool:
 
 def is_sentence(text: str) -> bool:
     is_long = len(text) > LONGEST_LABEL or len(re.findall(r"[^\W\d]{2,}", text)) > MOST_WORDS
-    if is_long and (len(text) > 4 * LONGEST_LABEL or is_words(text.casefold())):
+    if is_long and (len(text) > 4 * LONGEST_LABEL or sort_of(text.casefold()) == "words"):
         return True
     return bool(SENTENCE.search(text))
 
 
 @lru_cache(maxsize=100_000)
-def is_words(answer: str) -> bool:
-    """False for a letter, a number, a formula or a chess square."""
-    has_sentence = re.search(r"(?<![\\{\w])[a-z]{3,} [a-z]{3,}", answer[:400])
-    is_signs = re.fullmatch(r"[A-Z](?:, [A-Z])*|[^ ]*\d.*", answer[:400]) or is_formula(answer)
-    return bool(has_sentence) or not is_signs
+def sort_of(answer: str) -> str:
+    """Whether a `label` is a "letter" or several, a chess "square", a "result" or "words"."""
+    answer = answer[:LONGEST_OPTION]
+    if re.fullmatch(r"[A-Z](?:, [A-Z])*", answer):
+        return "letter"
+    if re.fullmatch("[a-h][1-8]", answer):
+        return "square"
+    has_sentence = re.search(r"(?<![\\{\w])[a-z]{3,} [a-z]{3,}", answer)
+    is_signs = re.fullmatch(r"(?![a-z]{2})[^ ]*\d.*", answer) or is_formula(answer)
+    return "result" if is_signs and not has_sentence else "words"
 
 
 def is_formula(answer: str) -> bool:
     return bool(FORMULA.search(answer[:400])) and not answer.endswith("+")  # C++ and A+ are not
 
 
-class Anything:
+class Anything(Kind):
     """The answers of a log that does not say what kind they are. `words` are its usual labels."""
 
-    def __init__(
-        self, words: Collection[str], letters: str = LABELS[:8], phrases: bool = False
-    ) -> None:
-        self.words = Options({word: word for word in words})
+    def __init__(self, words: Collection[str], letters: str, phrases: bool = False) -> None:
+        self.words = Verdicts({word: word for word in words})
         self.letters = Options({}, LABELS, usual=letters)
         self.phrases = phrases
 
@@ -143,7 +182,14 @@ class Anything:
         return phrase if is_name and len(phrase.split()) <= 4 else None
 
     def mentions(self, sentence: str) -> Iterable[Mention]:
-        return [*self.letters.mentions(sentence), *self.words.mentions(sentence)]
+        return self.letters.mentions(sentence)
+
+    def heeds(self, statement: Statement, text: str) -> bool:
+        is_verdict = re.match(f"{cues.BEST}|{cues.WRONG}", statement.said or "")
+        return not is_verdict or self.words.heeds(statement, text)
+
+    def unstated(self, text: str) -> str | None:
+        return super().unstated(text) or self.words.unstated(text)
 
 
 GOLD = Anything((), LABELS[:10])

@@ -16,6 +16,7 @@ from herdlib.logs.answers import read_answers
 from herdlib.logs.cells import MISSED, File, cells_of, path_of, table_of_turns
 from herdlib.logs.columns import Layout
 from herdlib.logs.labels import listed_golds, read_gold
+from herdlib.logs.marking import check_answers
 from herdlib.logs.names import checked
 from herdlib.logs.repeats import TURN, places, repeated_turns, telling_column
 from herdlib.measures.groups import RUN
@@ -91,6 +92,8 @@ def open_log(
     turns = pd.concat((part.turns for part in parts), ignore_index=True)
     turns, doubts = _with_answers(turns, all(part.exported for part in parts), labels)
     warnings += doubts
+    if not all(part.exported for part in parts):
+        check_answers(turns, names[0])
     schedule = schedule.replace("-", " ") if schedule else None
     if parts[0].in_turn:
         turns["said"] = turns.groupby(RUN).cumcount()
@@ -216,7 +219,7 @@ def _with_answers(
         reply=written,
     )
     if not exported:
-        turns["answer"], warnings = read_answers(turns, labels)
+        turns["answer"], turns["gold"], warnings = read_answers(turns, labels)
         return turns, warnings
     turns["answer"] = written.map({x: _as_exported(x) for x in written.unique()}).astype(object)
     return turns, []

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from herdlib.parsing import cues
 from herdlib.parsing.own_words import spoken
-from herdlib.parsing.reader import UNCLEAR, Mention, read
+from herdlib.parsing.reader import UNCLEAR, Kind, Mention, read
 from herdlib.questions.question import LABELS
 
 MARKUP = re.compile(r"\\(?:text\w*|math\w*|boxed)|\\[()\[\]]|</?\w{1,8}>|[*_`${}\"]")
@@ -34,6 +34,14 @@ REASON = re.compile(r" (?:because|since)\b| ?[(–—]| - | = (?:\w+ )?[^\W\d]{3
 LINK = re.compile(r" (?:is|as|and|but|for|in|with|which|that|given|due|based)\b")
 DENIAL = re.compile(rf"\)? (?:is|seems)(?:n't| not| {cues.WRONG})|\)?{cues.NOT_AFTER}")
 AFTER_A_NAME = re.compile(r"$|[.,;:!](?!\d)| ?[(–—]| - | (?:because|since|as|for)\b")
+ENDS_A_CLAUSE = re.compile(r"[^\w\n]{0,9}(?:$|\n)|[,;]|[.!] ")
+# A name that is a key, as in "Safe: no", unless its value is yes or a reason with no "not" in it.
+DENIED_KEY = re.compile(
+    r"[\"']? ?[:=?>|](?! ?[\"']?(?i:yes|true)\b)"
+    rf"(?:[^.,;\n]{{0,40}}?(?:{cues.NOT}|{cues.WRONG})"
+    r"|\s{0,3}[^\s,;]+(?: \S+)? ?(?:[,;(\n]|\. |$))"
+)
+JOINT = re.compile(r"(?<=[^\W\d_]{2})[ _-](?=[^\W\d_])")
 DECIDES = re.compile(cues.DECIDES)
 
 
@@ -49,27 +57,30 @@ def parse_choice(text: str, options: Sequence[str]) -> int | None:
     return LABELS.index(letter) if letter and len(letter) == 1 else None
 
 
-class Options:
+class Options(Kind):
     """Answers from a list.
 
-    `names` gives the words of each answer, and `letters` are those that are answers too. If the
-    list is `closed`, the replies were meant to use its words, so any mention of one counts.
-    Where any letter may be stated, only the `usual` ones count in passing: (N) may be a unit.
-    Several letters that are stated together are one answer, such as "B, C".
+    `names` gives the words of each answer, and `letters` are those that are answers too. Where any
+    letter may be stated, only the `usual` ones count in passing: (N) may be a unit. Several letters
+    that are stated together are one answer, such as "B, C".
     """
 
     def __init__(
-        self, names: Mapping[str, str], letters: str = "", closed: bool = False, usual: str = ""
+        self, names: Mapping[str, str], letters: str = "", usual: str = "", forms: bool = False
     ) -> None:
-        self.letters, self.closed, self.usual = letters, closed, usual or letters
+        """With `forms`, "approved" is "approve" too, and "true" is "yes"."""
+        self.letters, self.usual = letters, usual or letters
         self.names = {answer: _plain(spoken(name)).rstrip(".! ") for answer, name in names.items()}
         self.answers: dict[str, str] = {}
         for answer, name in self.names.items():
-            self.answers[name.casefold()] = UNCLEAR if name.casefold() in self.answers else answer
-        words = sorted(filter(None, self.names.values()), key=len, reverse=True)
-        listed = "|".join(map(re.escape, words)) or "(?!)"
+            self.answers[_key(name)] = UNCLEAR if _key(name) in self.answers else answer
+        others = {x: answer for answer, name in self.names.items() if forms for x in _forms(name)}
+        self.answers = others | self.answers
+        words = sorted(filter(None, [*self.names.values(), *others]), key=len, reverse=True)
+        listed = "|".join("[ _-]?".join(map(re.escape, JOINT.split(x))) for x in words) or "(?!)"
         self.name = re.compile(
-            rf"{cues.START}(?<![\d-])(?<!\d[.,/])(?:{listed}){cues.END}(?![\d+#]|['-]\w|[.,/]\d)",
+            rf"{cues.START}(?<![\d-])(?<!\d[.,/])(?<!\w_)(?:{listed})"
+            rf"{cues.END}(?![\d+#]|['_-]\w|[.,/]\d)",
             re.IGNORECASE,
         )
 
@@ -80,7 +91,7 @@ class Options:
 
     def opening(self, said: str, stated: bool) -> str | None:
         line = _plain(said)
-        exact = self.answers.get(line.rstrip(".! ").casefold()) if line.strip(".! ") else None
+        exact = self.answers.get(_key(line.rstrip(".! "))) if line.strip(".! ") else None
         match = LETTER.match(line) if self.letters else None
         if match and match["letter"] == "X" and "X" not in self.usual:  # a prompt's placeholder
             match = None
@@ -102,14 +113,33 @@ class Options:
         for match in NAMED_LETTER.finditer(sentence.rstrip()):
             if (letter := match[match.lastgroup or 0].upper()) in self.usual:
                 yield Mention(letter, *match.span(), labelled=not (match["e"] or match["f"]))
-        for match in self.name.finditer(sentence) if self.names else ():
-            name = match[0].casefold()
+            elif self.letters and letter == chr(ord(max(self.letters)) + 1):  # one past the last
+                yield Mention(UNCLEAR, *match.span())
+        for mention in self.named(sentence):
+            is_meant = mention.start == 0 or DECIDES.search(sentence[:400])
+            if is_meant and not DENIED_KEY.match(sentence, mention.end):
+                yield mention
+
+    def named(self, text: str) -> Iterator[Mention]:
+        for match in self.name.finditer(text) if self.names else ():
+            name = _key(match[0])
             # "No" and numbers turn up in any prose, so they must end a clause.
             is_common = name == "no" or len(name) == 1 or not re.search(r"[^\W\d]", name)
-            if is_common and not re.match(r"\W*$|[,;]", sentence[match.end() : match.end() + 9]):
-                continue
-            if self.closed or match.start() == 0 or DECIDES.search(sentence[:400]):
+            if not is_common or ENDS_A_CLAUSE.match(text, match.end()):
                 yield Mention(self.answers.get(name, UNCLEAR), *match.span())
+
+    def unstated(self, text: str) -> str | None:
+        answer = super().unstated(text)
+        is_lettered = re.search(r"\b[A-Z][).]", text)
+        return (
+            None if answer and not is_lettered and self.hints_at_another(answer, text) else answer
+        )
+
+    def hints_at_another(self, answer: str, text: str) -> bool:
+        """Whether another answer hides in a longer word, as "approve" does in "disapproval"."""
+        rest = _key(self.name.sub(".", text))
+        stems = (_stem(_key(name)) for other, name in self.names.items() if other != answer)
+        return any(stem in rest for stem in stems if len(stem) > 3)
 
     def _letter(self, match: re.Match[str], stated: bool) -> str | None:
         letter, after = match["letter"], match.string[match.end() :]
@@ -131,7 +161,9 @@ class Options:
         )
         if not is_label:
             return None
-        return letter.upper() if letter.upper() in self.letters else UNCLEAR if stated else None
+        if letter.upper() in self.letters:
+            return letter.upper()
+        return UNCLEAR if stated or (letter in LABELS[:8] and match["open"]) else None
 
     def _name(self, line: str, stated: bool) -> str | None:
         if not (match := self.name.match(line.lstrip("'[("))):
@@ -141,7 +173,8 @@ class Options:
         if joined and self.name.match(after, joined.end()):
             return UNCLEAR
         is_alone = AFTER_A_NAME.match(after) if stated else re.match(r"$|[.,;:!](?!\d)", after)
-        return self.answers.get(match[0].casefold()) if is_alone else None
+        is_meant = is_alone and not DENIED_KEY.match(after)
+        return self.answers.get(_key(match[0])) if is_meant else None
 
 
 @lru_cache(maxsize=256)
@@ -151,3 +184,21 @@ def _lettered(options: tuple[str, ...]) -> Options:
 
 def _plain(text: str) -> str:
     return " ".join(MARKUP.sub("", text).split())
+
+
+def _key(name: str) -> str:
+    return JOINT.sub("", name.casefold())
+
+
+def _stem(word: str) -> str:
+    return re.sub("(?<=...)(?:e|ed|ing)$", "", word)
+
+
+def _forms(name: str) -> list[str]:
+    stem = _stem(word := name.casefold())
+    if word in cues.SAME_TRUTH:
+        return [cues.SAME_TRUTH[word]]
+    if not re.fullmatch("[a-z]{3,}", word):
+        return []
+    bare = [stem, f"{stem}e"] if word.endswith("ed") else []
+    return bare + [x + end for x in (stem, stem + stem[-1]) for end in ("ed", "ing")]

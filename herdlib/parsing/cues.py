@@ -117,6 +117,17 @@ RETRACTS = any_of("wait, actually, no, sorry, correction, rather, on reflection,
 AND = any_of("and, et, y, und, и, 和, 与")
 OR = any_of("or, ou, oder, или, 或, 或者, または, 또는")
 
+SAME_TRUTH = {"true": "yes", "false": "no", "yes": "true", "no": "false"}
+
+# What makes a verdict of a label: "it is clearly safe", "I would reject it", but for a proviso.
+COPULAS = any_of("is, looks, seems, appears, remains, appears to be, must be, should be")
+INTENDS = any_of("""I, we, I'd, I'll, I would, I will, I must, we must, we should, I'm, I am,
+    need to, have to, recommend, suggest, vote to, it as, this as""")
+LEADS = any_of("""so, therefore, thus, hence, overall, please, actually, no, clearly, definitely,
+    certainly, indeed, also, still, now, a, an""")
+QUALIFIES = any_of("""but, however, yet, although, though, if, unless, until, once, only, except,
+    provided, assuming, at first, in part, or""")
+
 # Amounts.
 SCALES = any_of("hundred, thousand, million, billion, trillion")
 UNITS = any_of("""mm, cm, km, ft, mi, yd, mg, kg, lb, lbs, oz, ml, ms, sec, min, hr, hrs, mph, kph,

@@ -28,7 +28,7 @@ SPELLINGS = {
 NUMBER = re.compile(
     r"[-+]?(?:\d{1,60}(?:\.\d{0,60})?|\.\d{1,60})(?:[eE][-+]?\d{1,3})?(?:/0*[1-9]\d{0,60})?"
 )
-THOUSANDS = re.compile(r"-?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?")
+THOUSANDS = re.compile(r"-?[1-9]\d{0,2}(?:[,&']\d{3})+(?:\.\d+)?")
 # Written as text, or after a space, or too long to be a variable. So 2m is twice m.
 UNIT = re.compile(
     rf"(?<=[\d}})i])(?: ?(?:[°%][CF]?|{WORDS.pattern}|(?<=\d){cues.UNITS})"
@@ -71,7 +71,7 @@ def spelt_alike(answers: Iterable[str]) -> dict[str, str]:
 
 def number_in(answer: str) -> Fraction | None:
     """The value of an answer that is a whole number, a decimal or a simple fraction."""
-    return _number(_tidy(answer).rstrip("%°")) if len(answer) <= LONGEST_COMPARED else None
+    return _number(_tidy(answer).strip("%°€£¥₹ ")) if len(answer) <= LONGEST_COMPARED else None
 
 
 def _same(a: str, b: str) -> bool:
@@ -175,7 +175,7 @@ def _measured(answer: str) -> tuple[str, str]:
 
 def _number(answer: str) -> Fraction | None:
     plain = _compact(answer)
-    plain = plain.replace(",", "") if THOUSANDS.fullmatch(plain) else plain
+    plain = re.sub("[,&']", "", plain) if THOUSANDS.fullmatch(plain) else plain
     plain = re.sub(r"^([-+]?)\\frac\{(-?\d+)\}\{(\d+)\}$", r"\1\2/\3", plain)
     if not NUMBER.fullmatch(plain):
         return None

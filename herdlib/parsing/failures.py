@@ -34,3 +34,9 @@ MARKER = re.compile(
 def is_error_text(reply: str) -> bool:
     """Whether a reply opens as an error does, and does not go on to state an answer."""
     return bool(ERROR.match(reply)) and not ANSWERS.search(reply)
+
+
+def is_failure(cell: str) -> bool:
+    """Whether a short cell, which would else be a label, stands for a failed call."""
+    plain = cell.casefold().replace("_", " ").strip("<>[]()*#.! ")
+    return bool(MARKER.fullmatch(plain) or OUTAGE.search(plain) or is_error_text(cell))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from herdlib.parsing import cues
-from herdlib.parsing.reader import UNCLEAR, Mention, read
+from herdlib.parsing.reader import UNCLEAR, Kind, Mention, read
 from herdlib.parsing.statements import LONGEST_ANSWER
 
 FORMULA = re.compile(r"\$\$?([^$]+)\$(?!\d)|\\\((.+?)\\\)|\\\[(.+?)\\\]")
@@ -43,8 +43,8 @@ def parse_square(text: str) -> str | None:
     return read(text, Square())
 
 
-class Result:
-    """A number or a formula."""
+class Result(Kind):
+    """A number or a formula. One that is only mentioned never counts: working is full of them."""
 
     def whole(self, said: str) -> str | None:
         return _worked_out(said) if len(said) <= LONGEST_ANSWER else UNCLEAR
@@ -72,15 +72,9 @@ class Result:
         is_cut = result.count("{") != result.count("}") or result.endswith(tuple("=+-/^"))
         return None if is_cut else self.whole(result.strip())
 
-    def mentions(self, sentence: str) -> Iterator[Mention]:
-        return iter(())  # working is full of numbers
 
-
-class Square:
+class Square(Kind):
     """A chess square."""
-
-    def whole(self, said: str) -> str | None:
-        return self.opening(said, stated=True)
 
     def opening(self, said: str, stated: bool) -> str | None:
         clause = re.split(r"[.;(] | because | since |, (?:as|which|where|not) ", said)[0]

@@ -5,8 +5,9 @@ statements left, and last of all looks at the answers that the reply only mentio
 """
 
 import re
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 from herdlib.parsing import cues, stance
 from herdlib.parsing.own_words import sections, spoken, without_quotations
@@ -52,15 +53,25 @@ class Mention(NamedTuple):
     labelled: bool = False
 
 
-class Kind(Protocol):
+class Kind(ABC):
+    @abstractmethod
     def opening(self, said: str, stated: bool) -> str | None:
         """The answer that a line opens with. `stated` if it follows a cue such as "Answer:"."""
 
     def whole(self, said: str) -> str | None:
         """The answer in a box or a JSON field."""
+        return self.opening(said, stated=True)
 
     def mentions(self, sentence: str) -> Iterable[Mention]:
         """The answers that a sentence names."""
+        return ()
+
+    def heeds(self, statement: Statement, text: str) -> bool:
+        return True
+
+    def unstated(self, text: str) -> str | None:
+        """The answer of a reply that states none."""
+        return _mentioned(text, self)
 
 
 def read(reply: str, kind: Kind) -> str | None:
@@ -81,7 +92,7 @@ def _in_prose(text: str, kind: Kind) -> str | None:
             answer = kind.opening(_corrected(part), stated=False)
         if answer is not None:
             return answer or None
-    return _mentioned("\n".join(parts), kind) or None
+    return kind.unstated("\n".join(parts)) or None
 
 
 def _stated(text: str, kind: Kind) -> str | None:
@@ -92,7 +103,7 @@ def _stated(text: str, kind: Kind) -> str | None:
         said = _without_filler(statement.said or "")
         if DENIED.match(said) and kind.opening(said, stated=True) is None:
             denied.add(kind.opening(_without_filler(said.partition(" ")[2]), stated=True))
-        answer = _answer_of(statement, text, kind)
+        answer = _answer_of(statement, text, kind) if kind.heeds(statement, text) else None
         if answer is not None and stance.is_own(text, statement.place):
             found.append((statement.form, UNCLEAR if answer in denied else answer))
             if statement.form is Form.FIELD:
@@ -101,6 +112,8 @@ def _stated(text: str, kind: Kind) -> str | None:
                 return found[-1][1]
     strongest = max((form for form, _ in found), default=None)
     answers = [answer for form, answer in found if form is strongest]
+    if strongest is Form.SCORE and len(set(answers)) > 1:  # of two candidates, or two criteria
+        return UNCLEAR
     if strongest is Form.PASSING and len(set(answers)) > 1:
         return None
     return answers[0] if answers else None
@@ -110,7 +123,7 @@ def _answer_of(statement: Statement, text: str, kind: Kind) -> str | None:
     if statement.said is None:
         before = stance.lead(text, statement.place)
         start = statement.place - len(before)
-        named = list(_meant(text, start, statement.place, kind))
+        named = list(own_mentions(text, start, statement.place, kind))
         near = [x for x in named if x.start >= statement.place - len(stance.clause(before))]
         return _only(near or named) or None
     if statement.whole:
@@ -124,7 +137,7 @@ def _answer_of(statement: Statement, text: str, kind: Kind) -> str | None:
     if REFUSAL.match(said):
         return UNCLEAR
     sentence = stance.rest(said, 0)
-    named = [x for x in _meant(sentence, 0, len(sentence), kind) if x.labelled]
+    named = [x for x in own_mentions(sentence, 0, len(sentence), kind) if x.labelled]
     if answer := _only(named):
         return answer
     is_last_word = statement.form is Form.FIELD and text.endswith(statement.said)
@@ -136,12 +149,11 @@ def _mentioned(text: str, kind: Kind) -> str | None:
     lines = [STEP.sub("", line.strip()) for line in text.splitlines() if line.strip()]
     openings = [kind.opening(_without_filler(line), stated=False) for line in lines[:200]]
     is_list = len(set(filter(None, openings))) > 1
-    ends = [end.end() for end in stance.SENTENCE_END.finditer(text)]
-    spans = list(zip([0, *ends], [*ends, len(text)], strict=True))[-4 * MOST_STATEMENTS :]
+    spans = stance.sentences(text)[-4 * MOST_STATEMENTS :]
     is_finished = text.endswith(tuple('.!)"')) or len(spans) == 1
     named: list[Mention] = []
     for start, end in reversed(spans):
-        meant = list(_meant(text, start, end, kind))
+        meant = list(own_mentions(text, start, end, kind))
         named += meant
         if not meant or (is_list and not text[start : meant[0].start].strip("-*•. 0123456789")):
             continue
@@ -156,7 +168,7 @@ def _mentioned(text: str, kind: Kind) -> str | None:
     return next(filter(None, openings[:1] + openings[-1:]), _only(named) if is_finished else None)
 
 
-def _meant(text: str, start: int, end: int, kind: Kind) -> Iterator[Mention]:
+def own_mentions(text: str, start: int, end: int, kind: Kind) -> Iterator[Mention]:
     """The mentions in a sentence that are the agent's own, and not denied or passed over."""
     sentence = text[start:end]
     if sentence.rstrip().endswith("?"):

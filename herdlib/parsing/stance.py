@@ -1,6 +1,7 @@
 """Whether an answer named at some place in a reply is one that the agent itself gives."""
 
 import re
+from itertools import pairwise
 
 from herdlib.parsing import cues
 
@@ -51,6 +52,10 @@ def rest(text: str, place: int) -> str:
     """The sentence from a place, with its closing sign."""
     end = SENTENCE_END.search(text, place, place + NEARBY)
     return text[place : end.end() if end else place + NEARBY].strip()
+
+
+def sentences(text: str) -> list[tuple[int, int]]:
+    return list(pairwise([0, *(end.end() for end in SENTENCE_END.finditer(text)), len(text)]))
 
 
 def clause(before: str) -> str:

@@ -40,7 +40,8 @@ LINK = rf"(?:(?:,| {cues.ASIDE})[^.!?:\n]{{0,120}}?)? ?{cues.IS}(?:(?: {cues.FIL
 PHRASES = (
     rf"(?P<answer>{cues.ANSWER})(?:(?P<field>{COLON}| [-–—](?= )|>| ?(?=\n))|{LINK}| is(?=n't))",
     rf"(?P<verdict>{cues.VERDICT})(?:{COLON}| ?(?=\n))",
-    rf"(?P<score>{cues.SCORE}(?:{COLON}| is| of)|I(?:'d| would)? {cues.RATE}(?: an?)?)",
+    rf"(?P<score>{cues.SCORE}(?:{COLON}| is| of(?= \W?\d))|I(?:'d| would)? {cues.RATE}(?: an?)?)",
+    r"(?P<ranking>(?i:ranking))(?::\s{0,3}|\s{1,3}(?=1[.)] ))(?:1[.)] )?",
     rf"(?:{cues.BEST} ?(?:{cues.CHOICE}|{cues.VERDICT})|[Tt]he (?:solution|verdict))"
     rf"(?:{COLON}|{LINK})",
     rf"I(?:'ll|'d|'m| will| would| am| still| now| must| also){{0,2}} {cues.CHOOSE}(?: my \w+)?:?",
@@ -78,6 +79,7 @@ STEPS_FOLLOW = re.compile(r"\s{1,9}1[.)] ")
 OPTIONS_FOLLOW = re.compile(r" ?\n\W{0,6}A[.)](?s:.{0,900}?)\n\W{0,6}B[.)]")
 TEMPLATE = re.compile(rf"[. ]*|(?:\\text)?\W*(?:your |final )*{cues.ANSWER}\W*")
 OUT_OF = re.compile(r"^\W{0,3}?(-?\d+(?:\.\d+)?)(?: ?/ ?| out of )\d+.*")
+OVERALL = re.compile(r"(?i:overall|final|total) $")
 KEYS = [re.compile(x) for x in (cues.ANSWER, cues.VERDICT, cues.SCORE, cues.CHOICE)]
 NOT_A_KEY = re.compile(f"{cues.NOT_MINE}|{cues.PEER}|{cues.ABOUT}")
 
@@ -112,20 +114,16 @@ def json_answers(text: str) -> Iterator[tuple[int, str]]:
 def _answer_field(fields: dict[str, Any]) -> str | None:
     spaced = {re.sub(r"(?<=[a-z])(?=[A-Z])", " ", key): value for key, value in fields.items()}
     own = {key: value for key, value in spaced.items() if not NOT_A_KEY.search(key)}
-    named = [
-        value
-        for cue in KEYS
-        for key, value in sorted(own.items(), key=lambda field: "final" not in field[0].lower())
-        if cue.search(key)
-    ]
-    for value in named + [value for value in own.values() if isinstance(value, dict)]:
-        if not isinstance(value, dict):
-            return ", ".join(map(str, value if isinstance(value, list) else [value])) * (
-                value is not None
-            )
-        if (answer := _answer_field(value)) is not None:
-            return answer
-    return None
+    for cue in KEYS:
+        named = {key: value for key, value in own.items() if cue.search(key)}
+        final = [value for key, value in named.items() if re.search("(?i)final|overall", key)]
+        values = final or list(named.values())
+        if values and not isinstance(value := values[0], dict):
+            if value is None or (cue.pattern == cues.SCORE and values[1:]):  # of two candidates
+                return ""
+            return ", ".join(map(str, value if isinstance(value, list) else [value]))
+    inner = (_answer_field(value) for value in own.values() if isinstance(value, dict))
+    return next((answer for answer in inner if answer is not None), None)
 
 
 def _cues(text: str) -> Iterator[re.Match[str]]:
@@ -166,7 +164,10 @@ def _worded(cue: re.Match[str]) -> Statement | None:
     if cue["link"]:
         return Statement(passing, place, said)
     if cue["score"]:
-        return Statement(Form.SCORE, place, OUT_OF.sub(r"\1", said))
+        form = Form.VERDICT if OVERALL.search(before) else Form.SCORE
+        return Statement(form, place, OUT_OF.sub(r"\1", said))
+    if cue["ranking"]:  # a vote for its first entry
+        return Statement(Form.VERDICT, place, re.split("[>,;]| 2[.)] ", said)[0].strip())
     if cue["verdict"] and is_title:
         return Statement(Form.VERDICT, place, said)
     return Statement(Form.PROSE if cue["field"] is None else Form.FIELD, place, said)

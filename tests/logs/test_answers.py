@@ -1,5 +1,7 @@
 """What the cells of a log are read as, given its golds, its labels and its other cells."""
 
+from contextlib import nullcontext
+
 import pandas as pd
 import pytest
 
@@ -10,7 +12,11 @@ from herdlib.logs import open_log
 def check(expected, labels=None, **columns):
     """Reads the replies as those of one item, and returns the warnings."""
     replies = [reply for reply, _ in expected]
-    table = pd.DataFrame({"agent": range(len(replies)), "answer": replies, **columns})
+    # A log that is mostly unreadable is refused.
+    padding = [reply for reply, answer in expected if answer] * len(replies)
+    table = pd.DataFrame(
+        {"agent": range(len(replies + padding)), "answer": replies + padding, **columns}
+    )
     log = open_log(table, labels=labels)
     found = dict(zip(log.turns["reply"], log.turns["answer"], strict=True))
     assert [(x, None if pd.isna(found[x]) else found[x]) for x in replies] == expected
@@ -24,7 +30,7 @@ def test_labels_are_found_inside_prose_and_all_else_is_unreadable():
         ("We need to revise.\nThe tone is off.", "revise"),
         ("The others said keep, but I say drop.", "drop"),
         ("I keep going back and forth. Verdict: drop", "drop"),
-        ("I now favour revise over keep.", "revise"),
+        ("I now favour revise over keep.", None),
         ('{"decision": "drop"}', "drop"),
         ("I would not keep it.", None),
         ("keep or drop", None),
@@ -51,22 +57,86 @@ def test_labels_of_any_kind(labels, expected):
 
 
 def test_labels_that_cannot_be_right_are_pointed_out():
-    assert "“tea” is not among the labels" in check([("milk", "milk")], ["milk", "gin"], gold="tea")
+    with pytest.raises(HerdError, match="“tea”, which is not among the labels"):
+        check([("milk", "milk")], ["milk", "gin"], gold="tea")
     with pytest.raises(HerdError, match="stands for no answer"):
         check([("milk", "milk")], ["milk", "n/a"])
 
 
-def test_a_slip_from_one_label_is_that_label():
+def test_a_typo_of_one_label_is_that_label():
     slips = [(x, "left") for x in ("Lfet", "lef", "leftt", "lwft")]
-    warning = check([*slips, ("lft rgt", None), ("cot", None)], ["left", "right", "cat", "cut"])
-    assert "“lfet” as “left”" in warning
+    others = [(x, None) for x in ("lft rgt", "cot", "Iran", "Gambia")]
+    warning = check(slips + others, ["left", "right", "cat", "Iraq", "Zambia"])
+    assert "“Lfet” as “left”" in warning
 
 
-def test_without_labels_a_slip_is_a_word_typed_once_beside_a_common_one():
-    common = [("Right", "right"), ("right", "right"), ("Zambia", "zambia"), ("zambia", "zambia")]
-    others = [("Rihgt", "right"), ("Gambia", "gambia"), ("Rigid", "rigid")]
-    assert "“rihgt” as “right”" in check(common + others)
-    assert not check([("Iraq", "iraq"), ("iraq", "iraq"), ("Iran", "iran")], gold="Iran")
+@pytest.mark.parametrize("gold", ["Iraq", ""])
+def test_without_labels_nothing_is_mended(gold):
+    assert not check([(x, x.lower()) for x in ("Iraq", "Iran", "Irqa", "Iraqi")], gold=gold)
+
+
+@pytest.mark.parametrize(
+    ("answer", "spellings"),
+    [
+        ("yes", ["True", "YES.", "Y", "1", '{"answer": true}', "Yes, it floats in water."]),
+        ("no", ["false", "No", "N", "Answer: False"]),
+        ("1000", ["€1000", "1 000", "1,000", "£1,000.00", "1000 €", "1'000"]),
+        ("partially correct", ["PARTIALLY_CORRECT", "Verdict: partially-correct"]),
+        ("B", ["La respuesta es B.", "Die Antwort ist B.", "I pick B", '["B"]']),
+        ("[1, 2, 3]", ["[1,2,3]", "Answer: [1, 2, 3]", "[1.0, 2, 3]"]),
+    ],
+)
+def test_spellings_of_one_answer(answer, spellings):
+    turns = open_log(pd.DataFrame({"agent": spellings, "answer": spellings, "gold": answer})).turns
+    assert set(turns["answer"]) == {answer}
+    assert set(turns["gold"]) == {(answer,)}
+
+
+MARKERS = "None FAILED PARSE_ERROR [ERROR] <timeout> NO_ANSWER JSONParseFailure undefined INVALID"
+
+
+@pytest.mark.parametrize("answer", ["yes", "paris", "B", "7"])
+@pytest.mark.parametrize("has_gold", [True, False])
+def test_a_marker_of_failure_is_no_vote(answer, has_gold):
+    check([(answer, answer), *((x, None) for x in MARKERS.split())], gold=answer * has_gold)
+
+
+def test_a_marker_is_an_answer_if_it_is_a_gold_or_has_its_opposite():
+    check([("None", "none"), ("FAILED", None)], gold="None")
+    check([("PASSED", "passed"), ("FAILED", "failed"), ("valid", "valid"), ("Invalid", "invalid")])
+
+
+def test_a_letter_that_is_no_option_is_unreadable():
+    check([("A", "A"), ("H", "H"), ("Z", None), ("Answer: N", None), ("80", None)], gold="B")
+    check([("Paris", "paris"), ("B", None)], gold="Paris")
+    check([("X", "X"), ("Y", "Y")])
+    rows = [(n, who, "ABCD"[n % 4], "ABCD"[n % 4]) for n in range(40) for who in "xy"]
+    log = pd.DataFrame([*rows, (0, "z", "E", "A")], columns=["item", "agent", "answer", "gold"])
+    turns = open_log(log).turns
+    assert list(turns["reply"][turns["answer"].isna()]) == ["E"]
+
+
+@pytest.mark.parametrize(
+    ("answers", "golds", "cause"),
+    [
+        ("1 2 3 4 1 1", "0 1 2 3 0 1", "one counts from 0"),
+        ("0 1 2 3 0 1", "1 2 3 4 1 1", "one counts from 0"),
+        ("A B C D", "0 1 2 3", "one is a letter"),
+        ("B B B B", "cork nail coin B", "one is a letter"),
+        ("cork nail coin cork", "A B C A", "one is a letter"),
+        ("yes no yes no", "supports refutes supports refutes", "different words"),
+        ("yes no yes no", "1 0 1 0", "different words"),
+        ("A FAILED ? A ERROR", "A A A A A", "3 of 5 answers are unreadable"),
+        ("A A A A", "B B B B", None),
+        ("0 1 2 2", "0 1 2 1", None),
+        ("12 7 30 5", "11 9 31 0", None),
+        ("Oslo Rome Bern Riga", "Lima Suva Doha Baku", None),
+    ],
+)
+def test_answers_that_cannot_be_marked_are_refused_and_wrong_ones_are_not(answers, golds, cause):
+    log = pd.DataFrame({"agent": "a", "answer": answers.split(), "gold": golds.split()})
+    with pytest.raises(HerdError, match=cause) if cause else nullcontext():
+        assert open_log(log.assign(item=log.index)).turns["answer"].notna().all()
 
 
 def test_equal_formulas_are_one_answer():
@@ -86,7 +156,7 @@ def test_an_errors_name_is_an_answer_and_a_failed_call_is_not():
 
 def test_a_sentence_is_a_category_only_if_the_gold_is_one():
     said = "The right line is longer."
-    check([(said, None)] * 3)
+    check([("left", "left"), (said, None), (said, None)])
     check([(said, "the right line is longer")], gold="The left line is longer.")
     check([(x, x.lower()) for x in ("Yes, always", "Yes, sometimes", "Option 1", "No")])
 

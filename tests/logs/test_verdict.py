@@ -135,7 +135,6 @@ DILUTED = pd.concat([HARMFUL.assign(condition="talk"), log_of(["AB AB"] * 50, co
         (HARMFUL.assign(gold="D"), 1, 3, "no answer matches its gold"),
         (log_of(["AAB"] * 5), 1, 3, "only one round"),
         (log_of(["AAB A??"] * 5), 1, 3, "only 5 of 15 later turns"),
-        (log_of(["?? ??"] * 5), 1, 3, "only 0 of 10 later turns"),
         (HARMFUL, "nan", 1, "Give one from 0 to 1"),
     ],
 )

@@ -8,6 +8,7 @@ import pytest
 
 from herdlib import parse_choice, parse_math, parse_square, same_math
 from herdlib.logs import read_log
+from herdlib.logs.labels import answer_among
 
 LINES = Path(__file__).with_name("cases.jsonl").read_text("utf-8").splitlines()
 CASES = [json.loads(line) for line in LINES]
@@ -19,8 +20,10 @@ def of_kind(kind):
     return pytest.mark.parametrize("case", cases, ids=[case["fault"] for case in cases])
 
 
-def in_a_log(text, **columns):
-    [answer] = read_log(pd.DataFrame({"agent": ["a"], "answer": text, **columns}))["answer"]
+def in_a_log(text):
+    """Beside an item that can be read, or the log would be refused."""
+    log = pd.DataFrame({"item": [1, 2], "agent": "a", "answer": [text, "yes"]})
+    answer = read_log(log)["answer"][0]
     return None if pd.isna(answer) else answer
 
 
@@ -43,6 +46,11 @@ def test_a_square(case):
 @of_kind("same")
 def test_two_results(case):
     assert same_math(case["a"], case["b"]) is same_math(case["b"], case["a"]) is case["expected"]
+
+
+@of_kind("verdict")
+def test_a_verdict(case):
+    assert answer_among(case["text"], tuple(case["labels"].split(","))) == case["expected"]
 
 
 @of_kind("log")
