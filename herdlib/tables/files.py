@@ -1,7 +1,10 @@
 """From a path to a table. The content decides the format, since extensions are often wrong."""
 
 import difflib
+import io
 import re
+import zipfile
+import zlib
 from pathlib import Path
 
 import chardet
@@ -24,6 +27,7 @@ _OTHER_FORMATS = {
     **{bytes([0x80, protocol]): "a pickle" for protocol in range(2, 6)},
     b"version https://git-lfs": "a Git LFS pointer in place of the data",
 }
+_ZIP = b"PK\x03\x04"
 _JSON_START = re.compile(r'\s*(\[\s*)*\{\s*"')
 _CODE_FENCE = re.compile(r"\s*?```\w*[ \t]*(\n.*\n)```\s*", re.DOTALL)
 
@@ -36,7 +40,9 @@ def read_table(path: Path, is_header: HeaderTest, find: RecordFinder | None = No
     `find` picks the records out of JSON, for a caller that knows its shapes.
     """
     name, data = str(path), read_bytes(path)
-    if data.startswith(b"PK\x03\x04"):
+    if data.startswith(_ZIP) and (inside := _unzipped(name, data)):
+        path, data = inside
+    if data.startswith(_ZIP):
         return read_workbook(name, data, is_header)
     if data.startswith(b"PAR1"):
         return read_parquet(name, data)
@@ -50,6 +56,28 @@ def read_table(path: Path, is_header: HeaderTest, find: RecordFinder | None = No
     if path.suffix.lower() in JSON_SUFFIXES or _JSON_START.match(text):
         return read_json(name, text, is_header, find)
     return read_delimited(name, text, is_header)
+
+
+def _unzipped(name: str, data: bytes) -> tuple[Path, bytes] | None:
+    """The one table in a zip, as Google Forms sends it. None for a workbook, which is a zip too."""
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            if {"[Content_Types].xml", "mimetype"} & set(archive.namelist()):
+                return None
+            files = [(Path(x.filename), x) for x in archive.infolist()]
+            tables = [x for x in files if x[0].suffix.lower() in SUFFIXES and x[0].name[0] != "."]
+            if len(tables) != 1:
+                raise HerdError(
+                    f"{name} is a zip of {len(tables)} tables. Unpack it, and name one."
+                )
+            [(path, member)] = tables
+            check_bytes(name, member.file_size, "unpacks to")
+            with archive.open(member) as file:
+                return path, file.read(member.file_size)
+    except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, OSError, ValueError):
+        raise HerdError(
+            f"{name} is damaged, or has a password. Download or save it again."
+        ) from None
 
 
 def decode(name: str, data: bytes) -> str:

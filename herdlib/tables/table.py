@@ -55,6 +55,10 @@ def table_from_grid(
         at = max(range(len(top)), key=lambda at: _count_filled(top[at][1]))
         return Table(name, _distinct(_names(top[at][1][:MAX_COLUMNS])), [])
     header = _names(top[at][1])
+    # Zoom leaves its last headers blank. A stray separator would not fill them in every row.
+    below = (len(_names(cells)) for _, cells in top[at + 1 :])
+    if top[at + 2 :]:
+        header += [""] * (min(len(top[at][1]), *below) - len(header))
     check_shape(name, columns=len(header))
     for number, cells in top[:at]:
         if _count_filled(cells) > 2:  # more than a title, or a label and its value

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import zipfile
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -162,3 +163,24 @@ def test_what_a_csv_writer_writes_is_read_back(read, rows, separator):
     text = io.StringIO()
     csv.writer(text, delimiter=separator).writerows([("fruit", "note"), *rows])
     assert [tuple(row.values()) for row in texts(read(text.getvalue()))] == rows
+
+
+def zipped(files):
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, text in files.items():
+            archive.writestr(name, text)
+    return data.getvalue()
+
+
+def test_a_zip_of_one_table_is_that_table(read):
+    extras = {"__MACOSX/._a.csv": "x", "README.txt": "Fruit"}
+    assert texts(read(zipped({"form/a.csv": CLEAN} | extras), "a.csv.zip")) == ROWS
+    with pytest.raises(HerdError, match="a zip of 2 tables"):
+        read(zipped({"a.csv": CLEAN, "b.csv": CLEAN}), "a.zip")
+
+
+def test_blank_headers_over_full_columns_are_kept(read):
+    assert read("fruit,note,\na,b,c\nd,e,f\n").columns == ["fruit", "note", "Unnamed: 2"]
+    with pytest.raises(HerdError, match="more cells than"):
+        read("fruit,note,\na,b,c\nd,e,\n")
