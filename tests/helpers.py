@@ -12,6 +12,7 @@ from pathlib import Path
 
 import pytest
 
+from herdlib.base import folders
 from herdlib.models import Model, TooLong
 from herdlib.models.budget import Budget
 from herdlib.models.options import ModelOptions
@@ -44,6 +45,13 @@ def fill_disk_after(files, monkeypatch):
             raise OSError(errno.ENOSPC, "No space left on device")
 
     monkeypatch.setattr(os, "fsync", sync)
+
+
+def usual_folders(home, monkeypatch):
+    """As for a user who has named no folder, and whose own are home/cache and home/data."""
+    monkeypatch.delenv("HERDLIB_CACHE", raising=False)
+    monkeypatch.setattr(folders, "user_cache_path", lambda *_, **__: home / "cache")
+    monkeypatch.setattr(folders, "user_data_path", lambda *_, **__: home / "data")
 
 
 def python_blocks(page):

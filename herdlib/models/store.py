@@ -130,14 +130,18 @@ class Store:
                 return
             old = Store(old_path.parent)
             try:
-                is_unused = old._take_for_itself()
+                size = old._size()
                 self._copy_from(old)
+                is_done = old._take_for_itself() and old._size() == size
             finally:
                 old._close()
-            if is_unused:  # or an earlier release is still adding to it, and it waits till then
+            if is_done:  # or an earlier release still has it open, and it is copied again later
                 with suppress(OSError):
                     old_path.unlink()
                     notice(f"Moved your stored results from {old_path} to {self.path}.")
+
+    def _size(self) -> list[Any]:
+        return self._execute("SELECT (SELECT count(*) FROM results), (SELECT count(*) FROM held)")
 
     def _take_for_itself(self) -> bool:
         """Leave write-ahead logging, which SQLite allows only to a file's sole user."""
@@ -145,7 +149,6 @@ class Store:
         try:
             self._database.execute("PRAGMA journal_mode = DELETE")
         except sqlite3.OperationalError:
-            self._execute(f"PRAGMA busy_timeout = {WAIT_FOR_LOCK_SECONDS * 1000}")
             return False
         return True
 
