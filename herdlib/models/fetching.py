@@ -34,7 +34,11 @@ def fetch(
         else:
             waiting.setdefault(key, []).append(position)
     if replayed and isinstance(replies, Replies) and not replies.vouched:
-        notice(f"{name}: this step replays {replayed:,} stored result(s).")
+        source = "a run that was stopped" if replies.has_resumed else "an earlier run"
+        notice(
+            f"{name}: this step replays {replayed:,} stored result(s) from {source}. If the model "
+            "has changed since, give it a new name (a server, a new revision)."
+        )
     if not waiting:
         return
 
