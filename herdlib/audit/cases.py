@@ -1,7 +1,6 @@
 """Cases that share one list of labels, and the label that a reply gives."""
 
 import os
-import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -12,10 +11,11 @@ from herdlib.errors import HerdError
 from herdlib.logs import names
 from herdlib.logs.labels import answer_among, label
 from herdlib.questions import LABELS, SOURCE_NAMES, Question
-from herdlib.questions.columns import find_columns, named, plain_name
+from herdlib.questions.columns import find_columns, named
 from herdlib.questions.nesting import flat_questions
 from herdlib.questions.own import own_questions
 from herdlib.tables import Table, read_frame, read_table
+from herdlib.tables.names import best_named
 
 
 def checked_labels(given: str | Sequence[Any] | None) -> tuple[str, ...]:
@@ -60,11 +60,7 @@ def label_in(reply: str, labels: tuple[str, ...]) -> int | None:
 
 
 def _is_header(columns: Sequence[str]) -> bool:
-    return bool(named("question", columns) or _called("case(text)?", columns))
-
-
-def _called(pattern: str, columns: Sequence[str]) -> list[str]:
-    return [name for name in columns if re.fullmatch(pattern, plain_name(name))]
+    return bool(named("question", columns) or best_named(["case(text)?"], columns))
 
 
 def _with_options(table: Table, labels: Sequence[str]) -> Table:
@@ -72,7 +68,7 @@ def _with_options(table: Table, labels: Sequence[str]) -> Table:
     table = flat_questions(table)
     renamed = {}
     if not named("question", table.columns):
-        renamed = dict.fromkeys(_called("case(text)?", table.columns)[:1], "question")
+        renamed = dict.fromkeys(best_named(["case(text)?"], table.columns)[:1], "question")
     columns = find_columns(Table(table.name, [renamed.get(x, x) for x in table.columns], []))
     if columns.options:
         raise HerdError(
@@ -80,7 +76,7 @@ def _with_options(table: Table, labels: Sequence[str]) -> Table:
             "in place of --labels, or remove them."
         )
     golds = named("answer", table.columns) or names.named("gold", table.columns)
-    golds = golds or _called("(expected|correct|right|true|gold)?(verdict|decision)", table.columns)
+    golds = golds or best_named(["(gold)?(verdict|decision)"], table.columns)
     if len(golds) > 1:
         raise HerdError(
             f"{table.name} has the answer in both {golds[0]!r} and {golds[1]!r}. Remove one."

@@ -8,8 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from herdlib.errors import HerdError
+from herdlib.logs.calls import Call, messages_of, moment
+from herdlib.logs.chats import text_in
 from herdlib.tables import Table, read_bytes
-from herdlib.tables.limits import check_bytes
+from herdlib.tables.json_records import VALUE_MARKS
+from herdlib.tables.limits import check_bytes, check_shape
 from herdlib.tables.table import table_from_records
 
 if sys.version_info >= (3, 14):
@@ -20,6 +23,7 @@ else:
     from backports.zstd import ZstdError, zipfile
 
 _ATTACHMENT = "attachment://"
+_TIMES = ("timestamp", "completed")
 
 
 def read_eval(path: Path) -> Table:
@@ -30,17 +34,13 @@ def read_eval(path: Path) -> Table:
             # A sample that was run again is written again, under the same name.
             parts = {x.filename: x for x in archive.infolist() if x.filename.startswith("samples/")}
             check_bytes(str(path), sum(part.file_size for part in parts.values()), "unpacks to")
-            samples = ((name, json.loads(archive.read(name))) for name in sorted(parts))
+            texts = {name: archive.read(name) for name in sorted(parts)}
+            marks = VALUE_MARKS.encode()
+            check_shape(str(path), cells=sum(x.count(y) for x in texts.values() for y in marks))
+            samples = ((name, json.loads(text)) for name, text in texts.items())
             return table_from_records(str(path), ((at, debate_of(x)) for at, x in samples))
     except (zipfile.BadZipFile, ZstdError, ValueError, EOFError, RuntimeError, OSError):
         raise HerdError(f"{path} is damaged, or is not a log of Inspect. Copy it again.") from None
-
-
-def samples_in(document: Any) -> list[Any] | None:
-    """The samples, if this is a log that Inspect wrote as JSON."""
-    if isinstance(document, dict) and {"eval", "plan", "samples"} <= document.keys():
-        return document["samples"] or []
-    return None
 
 
 def debate_of(sample: Any) -> dict[str, Any]:
@@ -51,7 +51,7 @@ def debate_of(sample: Any) -> dict[str, Any]:
             for message in sample["messages"]
             if message.get("source") != "input"
         ]
-        replies = list(_replies_of_named_agents(sample))
+        replies = messages_of(list(_calls_in(sample)))
         return {
             "item": sample["id"],
             "trial": sample["epoch"],
@@ -60,20 +60,20 @@ def debate_of(sample: Any) -> dict[str, Any]:
             "metadata": sample.get("metadata"),
             "store": sample.get("store"),
         }
-    except (KeyError, TypeError, AttributeError) as error:
+    except (KeyError, TypeError, AttributeError, ValueError) as error:
         raise HerdError(
             f"A sample is not as Inspect writes them ({error}). Give the log as it was saved."
         ) from None
 
 
-def _replies_of_named_agents(sample: dict[str, Any]) -> Iterator[dict[str, Any]]:
+def _calls_in(sample: dict[str, Any]) -> Iterator[Call]:
     """Each call of a model, named by the agent that made it or by the model's role."""
     attachments = sample.get("attachments") or {}
+    pool = (sample.get("events_data") or {}).get("messages", [])
 
-    def in_full(value: Any) -> Any:
-        if isinstance(value, list):
-            return [in_full(block.get("text", "")) for block in value]
-        return attachments.get(value.removeprefix(_ATTACHMENT), value)
+    def in_full(message: dict[str, Any]) -> str:
+        lines = text_in(message["content"]).split("\n")
+        return "\n".join(attachments.get(x.removeprefix(_ATTACHMENT), x) for x in lines)
 
     agents: dict[str | None, str | None] = {}
     scoring: set[str | None] = set()
@@ -86,10 +86,9 @@ def _replies_of_named_agents(sample: dict[str, Any]) -> Iterator[dict[str, Any]]
         elif event["event"] == "model" and event.get("span_id") not in scoring:
             agent = agents.get(event.get("span_id")) or event.get("role") or event["model"]
             for choice in event["output"]["choices"][:1]:
-                message = choice["message"]
-                yield {
-                    "role": "assistant",
-                    "agent": agent,
-                    "content": in_full(message["content"]),
-                    "tool_calls": message.get("tool_calls"),
-                }
+                start, end = (moment(event.get(x) or event["timestamp"]) for x in _TIMES)
+                pooled = (x for a, b in event.get("input_refs") or () for x in pool[a:b])
+                told = "\n".join(map(in_full, [*event["input"], *pooled]))
+                calls = choice["message"].get("tool_calls")
+                reply = {"content": in_full(choice["message"]), "tool_calls": calls}
+                yield Call(start, end, agent, told, reply)

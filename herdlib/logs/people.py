@@ -1,18 +1,81 @@
-"""What people do to a sheet: they retype their names, and they answer twice."""
+"""What people do to a sheet: they retype their names, tap the wrong round, and answer twice."""
 
 import difflib
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import combinations
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from herdlib.measures.groups import RUN
+from herdlib.measures.turns import KEY, RUN
 
 MOST_LISTED, MOST_COMPARED, NEAR = 8, 300, 0.66
+# An answer is a stray if no more than this share of the class was on its question and round.
+STRAY = 0.25
+NUMBERS = ["zero", "one|first", "two|second", "three|third", "four|fourth", "five|fifth"]
+
+
+def tidied(
+    turns: pd.DataFrame, place: Callable[[int], str]
+) -> tuple[pd.DataFrame, list[str], list[str]]:
+    """Without incomplete, stray and replaced answers. Also notes and warnings.
+
+    `turns` is all text, but for each answer's `row`, which `place` names. Where the class played a
+    round at a time, the result has `submitted`: the order in which the answers came.
+    """
+
+    def set_aside(unwanted: "pd.Series[bool]", why: str) -> pd.DataFrame:
+        rows = turns[unwanted].drop_duplicates("row")
+        places = (f"{place(x)} {who}".strip() for x, who in rows[["row", "agent"]].to_numpy())
+        warnings.extend([f"Set aside, {why}: {_listed(places)}."] if len(rows) else [])
+        return turns[~unwanted]
+
+    warnings: list[str] = []
+    turns, notes = with_one_spelling(turns)
+    halves = turns["condition"].where(turns["condition"] != "")
+    halves = halves.fillna(halves.groupby(turns["agent"]).transform("first")).fillna("")
+    turns = turns.assign(round=turns["round"].map(_number), condition=halves)
+    for role in ("agent", "round", "item", "condition", "answer"):
+        if (is_blank := turns[role] == "").mean() < 0.5:  # or else the sheet has no such field
+            turns = set_aside(is_blank, f"with no {role}")
+    is_timed = bool((turns["time"] != "").any())
+    turns = turns.assign(time=_moments(turns["time"])).sort_values(["time", "row"], kind="stable")
+    stays = turns["round"] == turns.groupby("item")["round"].shift().fillna(turns["round"])
+    if is_timed and stays.mean() > 0.5:
+        turns["submitted"] = (turns["row"] != turns["row"].shift()).cumsum()
+    turns = set_aside(_strays(turns), "as the class was on another round or question")
+    # Where half the turns are repeated, two runs were joined, which the caller refuses.
+    if is_timed and (replaced := turns.duplicated(KEY, keep="last")).mean() < 0.5:
+        turns = set_aside(replaced, "for a later answer in the same round")
+    return turns, notes, warnings
+
+
+def _number(text: str) -> str:
+    """The 2 of "2nd", "Round 2" and "two", or else nothing."""
+    found = re.findall(r"-?\d{1,9}(?:[.,]\d+)?", re.sub(r"[.,]0+$|(?:of |/) ?\d+$", "", text))
+    found += [str(n) for n, x in enumerate(NUMBERS) if re.search(rf"(?i)\b({x})\b", text)]
+    return str(int(found[0])) if len(found) == 1 and found[0].isdecimal() else ""
+
+
+def _strays(turns: pd.DataFrame) -> "pd.Series[bool]":
+    """With `submitted`, only the answers that came at about the same time count as company."""
+    rounds = turns.groupby(["trial", "item", "round"])
+    size = rounds["agent"].transform("nunique")
+    if "submitted" not in turns:
+        return size <= STRAY * size.groupby([turns["trial"], turns["item"]]).transform("max")
+    reach = size.max()
+
+    def company(order: "pd.Series[int]") -> Any:
+        return np.searchsorted(order, order + reach // 2, "right") - np.searchsorted(
+            order, order - reach // 2
+        )
+
+    full = size.groupby(turns["trial"]).transform("max")
+    return rounds["submitted"].transform(company) <= STRAY * full
 
 
 def with_one_spelling(turns: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
@@ -50,17 +113,6 @@ def near_matches(turns: pd.DataFrame) -> list[str]:
     return [
         f"These were counted as two agents, but may be one: {listed}. If so, correct the sheet."
     ]
-
-
-def with_latest_answers(turns: pd.DataFrame, key: list[str]) -> tuple[pd.DataFrame, list[str]]:
-    """Of the rows for one turn, only the latest by `time`, or else the lowest. Also a warning."""
-    repeated = turns[turns.duplicated(key, keep=False)]
-    in_order = repeated.assign(time=_moments(repeated["time"])).sort_values(["time", "row"])
-    replaced = in_order[in_order.duplicated(key, keep="last")]
-    who = replaced[["agent", "round"]].drop_duplicates().itertuples(index=False)
-    listed = _listed(f"“{agent}” in round {number}" for agent, number in who)
-    warning = f"A later answer in the same round replaced {len(replaced):,} earlier: {listed}."
-    return turns.drop(index=replaced.index), [warning]
 
 
 def _moments(times: "pd.Series[Any]") -> "pd.Series[Any]":

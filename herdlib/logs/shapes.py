@@ -1,121 +1,160 @@
-"""From the shapes that programs give to JSON, to records in which everything repeated is a list."""
+"""From the shapes that programs give to JSON, to ones in which everything repeated is a list."""
 
-import re
-from collections.abc import Collection, Mapping
-from functools import lru_cache
+import ast
+import json
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from functools import partial
+from itertools import pairwise
 from typing import Any
 
-from herdlib.logs.chats import Chat, as_chat
-from herdlib.logs.inspect_logs import debate_of, samples_in
-from herdlib.logs.names import NAMES, ROLES, plain, round_columns
-from herdlib.tables import is_blank
-from herdlib.tables.nested import Keyed
+from herdlib.logs import names
+from herdlib.logs.chats import Chat, as_chat, text_in
+from herdlib.logs.names import LISTS, Chosen, called, is_named
+from herdlib.tables import Row, Table, is_blank
+from herdlib.tables.nested import Keyed, Level, keys_in, leaf, outline
 
-# What a list, or an object with data for keys, is called when each entry is one of a role's.
-LISTS = {
-    "item": "items|questions|tasks|problems|samples|examples|debates|discussions|conversations",
-    "round": "rounds|turns|steps|iterations",
-    "agent": "agents|debaters|players|participants|judges|agent(responses|contexts|answers)",
-    "answer": "(agent|final)?(answers|responses|replies|votes|predictions|outputs|solutions)",
-    "trial": "trials|runs|repeats|repetitions",
-    "condition": "conditions",
-}
-_ANY_LIST = re.compile("|".join([*LISTS.values(), "results"]))
-_ANY_FIELD = re.compile(
-    "|".join([*LISTS.values(), *(x for role in ROLES for x in NAMES[role]), "id|messages|history"])
-)
+_ANY_LIST = "|".join([*LISTS.values(), "messages"])
+# For each sibling field: the roles that its name gives, and what is left of the name.
+Siblings = Mapping[str, tuple[dict[str, str], str]]
 
 
-def records_in(value: Any, alone: bool, chosen: Mapping[str, str]) -> list[Any]:
-    """The records in one value at the top of a JSON file, which is `alone` unless it is a line."""
-    if (samples := samples_in(value)) is not None:
-        return list(map(debate_of, samples))
-    if isinstance(value, list):
-        if alone and as_chat(value) is None:
-            return [_as_record(entry) for entry in value]
-    elif isinstance(value, dict) and value:
-        if all(map(_is_chats_and_gold, value.values())):  # as Du et al.'s code saves debates
-            return [
-                {"question": question, "agent_responses": chats, "gold": gold}
-                for question, (chats, gold) in value.items()
-            ]
-        if alone and _are_alike(value.values()) and _has_data_for_keys(value, chosen):
-            return [{"key": key} | _as_record(entry) for key, entry in value.items()]
-    return [_as_record(value)]
+def outlined(table: Table, chosen: Chosen) -> tuple[Table, Level]:
+    is_sheet = not isinstance(table.rows, list)
+    records = [dict.fromkeys(table.columns)] if is_sheet else [row.cells for row in table.rows]
+    if siblings := _siblings(records, "", chosen):
+        records = _folded([row.cells for row in table.rows], siblings)
+        rows = [Row(row.place, record) for row, record in zip(table.rows, records, strict=True)]
+        table = Table(table.name, keys_in(records), rows)
+    return table, outline(table, partial(_reshaped, chosen=chosen))
 
 
-def with_lists(
-    value: Any, chosen: Mapping[str, str], is_collection: bool = False, is_entry: bool = False
-) -> Any:
-    """The same, with a `Chat` for a list of messages and a `Keyed` for an object of like things."""
-    if isinstance(value, list):
-        if (chat := as_chat(value, is_one_agents=is_entry)) is not None:
-            return chat
-        is_rounds = is_collection and chosen.get("answer") == "rounds"
-        return [with_lists(entry, chosen, is_rounds, is_entry=True) for entry in value]
-    if not isinstance(value, dict):
-        return value
-    if is_collection and _has_data_for_keys(value, chosen):
-        return Keyed((key, with_lists(x, chosen, True, is_entry=True)) for key, x in value.items())
-    rounds = _rounds_among(tuple(value))
-    record = {
-        key: with_lists(entry, chosen, _names_a_list(str(key)) or key == chosen.get("answer"))
-        for key, entry in value.items()
-        if key not in rounds
-    }
-    if rounds:  # round_1, round_2 and so on
-        given = ((number, value[key]) for key, number in rounds.items())
-        record["rounds"] = Keyed(
-            (number, with_lists(entry, chosen, True))
-            for number, entry in given
-            if not is_blank(entry)
-        )
-    prompts = (entry.prompt for entry in record.values() if isinstance(entry, Chat))
-    return {"prompt": prompt} | record if (prompt := next(filter(None, prompts), "")) else record
-
-
-def _as_record(value: Any) -> Any:
-    if not isinstance(value, list):
-        return value
-    return {"entries" if as_chat(value) is None else "messages": value}
-
-
-def _is_chats_and_gold(value: Any) -> bool:
-    chats = value[0] if isinstance(value, list) and len(value) == 2 else None
-    return isinstance(chats, list) and bool(chats) and all(isinstance(x, list) for x in chats)
-
-
-def _are_alike(values: Collection[Any]) -> bool:
-    """Whether these are all objects with a field in common, or all lists of such objects."""
-    while values and all(isinstance(value, list) for value in values):
-        values = [value[0] for value in values if value]
-    if len(values) < 2 or not all(isinstance(value, dict) for value in values):
-        return False
-    return bool(set.intersection(*map(set, values)))
-
-
-def _has_data_for_keys(value: dict[Any, Any], chosen: Mapping[str, str]) -> bool:
-    fields = {part for name in chosen.values() for part in name.split(".")}
-    nesting = {isinstance(entry, dict | list) for entry in value.values() if entry is not None}
-    return len(nesting) == 1 and not any(key in fields or _names_a_field(str(key)) for key in value)
-
-
-@lru_cache(maxsize=4096)
-def _names_a_list(key: str) -> bool:
-    return bool(_ANY_LIST.fullmatch(plain(key)))
-
-
-@lru_cache(maxsize=4096)
-def _names_a_field(key: str) -> bool:
-    # An agent may well be called judge or student.
-    return bool(
-        _ANY_FIELD.fullmatch(plain(key)) and not re.fullmatch(NAMES["agent"][1], plain(key))
+def _reshaped(level: Level, path: str, cells: list[Any], chosen: Chosen) -> list[Any]:
+    """A column, with a `Chat` for a list of messages and a `Keyed` for an object of like things."""
+    told = [name for listed in chosen.values() for name in listed]
+    is_entry = level.path == path
+    has_places = any(called(name, [Level.position_of(path, level)]) for name in told)
+    if has_places or (not is_entry and is_named(_ANY_LIST, path)):
+        cells = list(map(_unquoted, cells))
+    kinds = set(map(type, cells))
+    if not kinds & {dict, list} or (is_entry and Chat in level.kinds):
+        return cells
+    if leaf(path) == "parts":
+        return [{"text": text_in(x)} for x in cells]
+    if leaf(path) == "content" and (list in kinds or Chat in level.kinds):
+        return cells if "parts" in keys_in(cells) else list(map(text_in, cells))
+    if "rank" in leaf(path) and not has_places:  # a ranking is one vote, for its first entry
+        cells = [x[0] if isinstance(x, list) and x and isinstance(x[0], str) else x for x in cells]
+    cells = _with_chats(level, path, cells) if list in kinds else cells
+    is_listing = is_named(LISTS["answer"] if is_entry else _ANY_LIST, path) or (
+        is_entry and Keyed in level.kinds
     )
+    is_holder = any(called(name, [path]) for name in chosen.get("answer", ()))
+    if has_places or ((is_listing or is_holder) and _have_data_for_keys(cells, path, told)):
+        return [Keyed(x) if isinstance(x, dict) else x for x in cells]
+    return _folded(cells, _siblings(cells, path, chosen))
 
 
-@lru_cache(maxsize=256)
-def _rounds_among(keys: tuple[Any, ...]) -> dict[str, int]:
-    if "rounds" in keys:
+def _unquoted(cell: Any) -> Any:
+    """pandas writes a list or a dict into one cell of a CSV."""
+    if isinstance(cell, str) and cell.startswith(("[", "{")):
+        for parse in (json.loads, ast.literal_eval):
+            with suppress(ValueError, SyntaxError, TypeError, MemoryError):
+                return parse(cell)
+    return cell
+
+
+def _with_chats(level: Level, path: str, cells: list[Any]) -> list[Any]:
+    is_one_agents, opened = level.path == path, is_named("chathistory", path)
+    chats = [as_chat(x, is_one_agents, opened) if type(x) is list else None for x in cells]
+    if not is_one_agents and any(chats):
+        level.fields[f"{path}.prompt"] = [chat.prompt if chat else None for chat in chats]
+        for at, (now, then) in enumerate(pairwise(cells)):
+            if chats[at] and chats[at + 1] and now == then[:-1][: len(now)]:
+                chats[at] = Chat()  # a stream of states has the chat so far on each line
+    return [x if chat is None else chat for x, chat in zip(cells, chats, strict=True)]
+
+
+def _have_data_for_keys(cells: list[Any], path: str, told: list[str]) -> bool:
+    """Whether these objects hold like things, under keys that name no field."""
+    values = [y for x in cells if isinstance(x, dict) for y in x.values() if y is not None]
+    is_tally = is_named(r"\w*votes", path) and all(type(x) is int for x in values)
+    if len({isinstance(x, dict | list) for x in values}) != 1 or is_tally:
+        return False
+    fields = {part for name in told for part in name.split(".")}
+    return not any(key in fields or names.is_field_name(key) for key in map(str, keys_in(cells)))
+
+
+def _siblings(cells: list[Any], path: str, chosen: Chosen) -> Siblings:
+    """The fields of these objects that are one round or one agent each, by the user's word or name."""
+    keys = [key for key in keys_in(cells) if isinstance(key, str)]
+    for role in (role for role in ("round", "agent") if len(chosen.get(role, ())) > 1):
+        paths = list(dict.fromkeys(key for x in cells for key in _paths_in(x)))
+        found = [[x for x in paths if called(name, [f"{path}.{x}"])][:1] for name in chosen[role]]
+        if all(found):
+            return {
+                x: ({role: str(at) if role == "round" else x}, "")
+                for at, [x] in enumerate(found, 1)
+            }
+    if any(called(name, keys) for name in chosen.get("answer", ())):
         return {}
-    found = round_columns(key for key in keys if isinstance(key, str) and "round" in key.casefold())
-    return {key: number for key, (_, number) in found.items()}
+    spelt = {key: names.sibling(key) for key in keys if names.sibling(key)[0]}
+    for key, (question, number) in names.round_columns(keys).items():
+        if not key.isdigit() or not names.best([names.ANSWER], keys):
+            spelt[key] = {"round": str(number)} | ({"item": question} if question else {}), ""
+    return spelt
+
+
+def _folded(cells: list[Any], siblings: Siblings) -> list[Any]:
+    """With one list in place of the sibling fields of each object."""
+    if not siblings:
+        return cells
+    first, *_, last = [*siblings, *siblings][: max(len(siblings), 2)]
+    name = f"{first}{names.SIBLINGS}{last}".replace(".", " ")
+
+    def fold(record: dict[str, Any]) -> dict[str, Any]:
+        entries: dict[str, dict[str, Any]] = {}
+        later = 0  # how far a sibling's own rounds have put off those that follow
+        for path, (roles, rest) in siblings.items():
+            record, value = _without(record, path)
+            values = [value]
+            if "round" in roles and isinstance(value, list) and is_named(LISTS["round"], path):
+                values = list(map(_only_list_in, value))  # as in {"opening": ..., "rounds": [...]}
+            for at, each in enumerate(values):
+                own = roles | (
+                    {"round": str(int(roles["round"]) + later)} if "round" in roles else {}
+                )
+                later += at < len(values) - 1
+                if not is_blank(each):
+                    entries.setdefault(str(own), own).update(_as_fields(each, rest))
+        return record | {name: list(entries.values())}
+
+    return [fold(x) if isinstance(x, dict) else x for x in cells]
+
+
+def _as_fields(value: Any, key: str) -> dict[str, Any]:
+    if not key and isinstance(value, dict) and any(map(names.is_field_name, map(str, value))):
+        return value
+    return {key or ("answers" if isinstance(value, dict | list) else "answer"): value}
+
+
+def _only_list_in(value: Any) -> Any:
+    inner = value.values() if isinstance(value, dict) else ()
+    lists = [x for x in inner if isinstance(x, dict | list)]
+    return lists[0] if len(lists) == 1 else value
+
+
+def _paths_in(value: Any) -> Iterator[str]:
+    for key, inner in value.items() if isinstance(value, dict) else ():
+        yield from (str(key), *(f"{key}.{x}" for x in _paths_in(inner)))
+
+
+def _without(record: Any, path: str) -> tuple[Any, Any]:
+    """An object without the field at a path, and that field's value."""
+    key, _, rest = (
+        (path, "", "") if not isinstance(record, dict) or path in record else path.partition(".")
+    )
+    if not isinstance(record, dict) or key not in record:
+        return record, None
+    inner, value = _without(record[key], rest) if rest else (None, record[key])
+    return record | {key: inner}, value

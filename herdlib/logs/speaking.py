@@ -1,40 +1,43 @@
-"""Speaking turns: one agent speaks at a time, and has heard whatever was said before."""
+"""Speaking turns: agents reply one after another, and may have heard whatever was said before."""
 
 from typing import Any
 
 import pandas as pd
 
 from herdlib.errors import HerdError
-from herdlib.measures.groups import RUN
+from herdlib.measures.turns import AGENT, RUN
+from herdlib.parsing.failures import is_error_text
 from herdlib.tables.limits import MAX_CELLS
 
-NOTE = (
-    "Agents spoke one at a time. An agent's k-th reply was read as its round k, and it was taken "
-    "to have heard everything before it. A speaker called user or system is no agent."
+NOTE = "An agent's k-th reply was read as its round k."
+UNKNOWN = (
+    "The log does not say whether the agents of a round heard each other, so figures that depend "
+    "on it are left out. Pass --schedule in-turn if each heard all who spoke before it, or "
+    "--schedule together if they answered side by side."
 )
-
-
-def has_one_speaker_a_round(turns: pd.DataFrame) -> bool:
-    """Whether the log's rounds only count the messages of a conversation."""
-    return not turns.duplicated([*RUN, "round"]).any() and _has_several_agents(turns)
-
-
-def looks_like_conversations(turns: pd.DataFrame) -> bool:
-    """For a log with no rounds: each debate's rows lie together, and most agents speak again."""
-    debates = turns.groupby(RUN, sort=False).ngroup()
-    again = turns.groupby([*RUN, "agent"], sort=False).size() > 1
-    return debates.is_monotonic_increasing and again.mean() >= 0.5 and _has_several_agents(turns)
 
 
 def in_rounds(turns: pd.DataFrame) -> pd.DataFrame:
     """The turns in the order spoken, with each agent's k-th reply as its round k."""
     turns = turns[~turns["agent"].str.casefold().isin(("user", "system"))]
     turns = turns.sort_values("round", kind="stable", ignore_index=True)
-    return turns.assign(round=turns.groupby([*RUN, "agent"], sort=False).cumcount() + 1)
+    return turns.assign(round=turns.groupby(AGENT, sort=False).cumcount() + 1)
+
+
+def closing_words(turns: pd.DataFrame) -> "pd.Series[bool]":
+    """What an agent says after its last answer, such as thanks. Like silence, it leaves the vote.
+
+    An agent that never answers in the whole log, as a moderator does not, says nothing else.
+    """
+    failed = turns["reply"].map(lambda x: not x or is_error_text(x)).astype(bool)
+    counts = turns["answer"].notna() | failed
+    last = turns["round"].where(counts).groupby([turns[x] for x in AGENT]).transform("max")
+    is_voter = counts.groupby(turns["agent"]).transform("any")
+    return (turns["round"] > last) | (~is_voter & (turns["agent"][is_voter].nunique() > 1))
 
 
 def peers_heard(turns: pd.DataFrame) -> "pd.Series[Any]":
-    """For turns in the order spoken: the latest readable answer of each other agent."""
+    """For turns in the order spoken: each other agent's latest answer, or None if unreadable."""
     debates = turns.groupby(RUN, sort=False)
     if debates["agent"].transform("nunique").sum() > MAX_CELLS:
         raise HerdError(
@@ -47,8 +50,7 @@ def peers_heard(turns: pd.DataFrame) -> "pd.Series[Any]":
         debates.ngroup(), turns["agent"], turns["answer"], strict=True
     ):
         heard.append(tuple(said for other, said in latest[debate].items() if other != agent))
-        if not pd.isna(answer):
-            latest[debate][agent] = answer
+        latest[debate][agent] = None if pd.isna(answer) else answer
     return pd.Series(heard, turns.index, object)
 
 
@@ -61,7 +63,3 @@ def standing(turns: pd.DataFrame) -> pd.DataFrame:
     later = held["round"].to_numpy() + held.groupby(level=0).cumcount().to_numpy() + 1
     together = pd.concat([turns, held.assign(round=later)])
     return together.sort_values([*RUN, "round"], kind="stable", ignore_index=True)
-
-
-def _has_several_agents(turns: pd.DataFrame) -> bool:
-    return bool(turns.drop_duplicates([*RUN, "agent"]).duplicated(RUN).any())

@@ -2,13 +2,12 @@
 
 import re
 import string
-import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 
 from herdlib.errors import HerdError
 from herdlib.tables import Table, is_blank
+from herdlib.tables.names import best_named, plain_name
 
 # Patterns for names as `plain_name` spells them. A later pattern counts only if no column fits
 # an earlier one: "solution" is the answer only where there is no "answer".
@@ -48,13 +47,6 @@ class Columns:
     id: str | None
     domain: str | None
     context: str | None
-
-
-@lru_cache(maxsize=4096)
-def plain_name(column: str) -> str:
-    """Spells "Correct_Answer (A-D)" as "correctanswer", and "Option (B)" as "optionb"."""
-    name = unicodedata.normalize("NFKC", column[:200]).casefold()
-    return re.sub(r"\([^()]{3,}\)|[\W_]", "", name)
 
 
 def is_header(names: Sequence[str]) -> bool:
@@ -100,10 +92,7 @@ def _twice(table: Table, role: str, columns: Sequence[str]) -> HerdError:
 
 
 def named(role: str, columns: Sequence[str]) -> list[str]:
-    for pattern in _NAMES[role]:
-        if found := [name for name in columns if re.fullmatch(pattern, plain_name(name))]:
-            return found
-    return []
+    return best_named(_NAMES[role], columns)
 
 
 def _labelled(columns: Sequence[str]) -> list[tuple[str, str, str]]:

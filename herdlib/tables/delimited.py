@@ -3,12 +3,14 @@
 import csv
 import io
 import re
+import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 from typing import Any
 
 from herdlib.errors import HerdError
+from herdlib.tables import limits
 from herdlib.tables.limits import MAX_BYTES, check_shape
 from herdlib.tables.table import (
     HEADER_SEARCH_ROWS,
@@ -76,9 +78,10 @@ def _parse(name: str, text: str, separator: str, **style: Any) -> Iterator[Numbe
     line = 1
     try:
         for count, cells in enumerate(reader, 1):
-            check_shape(name, count)
+            if count > limits.MAX_ROWS:
+                check_shape(name, count)
             if any(cells):
-                yield line, cells
+                yield line, tuple(map(sys.intern, cells))  # most cells of a log are repeats
             line = reader.line_num + 1
     except csv.Error:
         raise _StrayQuoteError(line) from None

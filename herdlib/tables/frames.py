@@ -20,14 +20,18 @@ def read_frame(frame: "pandas.DataFrame", is_header: HeaderTest) -> Table:
     ]
     if named:
         frame = frame.reset_index(named)
-    # Arrays keep a float32's short spelling, which itertuples would lose.
-    columns = [frame.iloc[:, position].array for position in range(frame.shape[1])]
-    gaps = frame.isna().to_numpy()
-    rows = (
-        [None if gap else _plain(value) for value, gap in zip(values, row_gaps, strict=True)]
-        for *values, row_gaps in zip(*columns, gaps, strict=True)
-    )
-    return table_from_grid(name, [(-1, list(frame.columns)), *enumerate(rows)], is_header)
+    columns = [_cells(frame.iloc[:, position]) for position in range(frame.shape[1])]
+    rows = enumerate(zip(*columns, strict=True))
+    return table_from_grid(name, [(-1, tuple(frame.columns)), *rows], is_header)
+
+
+def _cells(column: "pandas.Series[Any]") -> list[Any]:
+    # An array keeps a float32's short spelling, which a list would lose.
+    values = column.array if str(column.dtype).lower() == "float32" else column.tolist()
+    return [
+        None if gap else value if type(value) in (str, int) else _plain(value)
+        for value, gap in zip(values, column.isna().tolist(), strict=True)
+    ]
 
 
 def _plain(value: Any) -> Any:

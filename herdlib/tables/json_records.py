@@ -11,13 +11,15 @@ from herdlib.errors import HerdError
 from herdlib.tables.limits import check_shape
 from herdlib.tables.table import HeaderTest, Table, table_from_records
 
+# Counting these bounds the values in a JSON text, before the slow parse.
+VALUE_MARKS = ",[{"
 _SPACE = re.compile(r"\s*")
 # Gives the records in a value at the top of a file, and is told whether it is the only one.
 RecordFinder = Callable[[Any, bool], list[Any]]
 
 
 def read_json(name: str, text: str, is_header: HeaderTest, find: RecordFinder | None) -> Table:
-    check_shape(name, rows=text.count("\n{"), cells=text.count(","))  # before the slow parse
+    check_shape(name, rows=text.count("\n{"), cells=sum(map(text.count, VALUE_MARKS)))
     values = _values(name, text)
     start = list(islice(values, 2))
     if len(start) != 1:
@@ -86,12 +88,14 @@ def _records_in(name: str, document: Any, is_header: HeaderTest) -> list[Any]:
 
 def _rows_of_columns(name: str, document: dict[str, Any]) -> list[dict[str, Any]]:
     """Rows from one entry a column, which is how pandas writes JSON by default."""
-    if not all(isinstance(column, dict | list) for column in document.values()):
+    if {type(column) for column in document.values()} not in ({dict}, {list}):
         return []
     columns = {
         key: column if isinstance(column, dict) else dict(enumerate(column))
         for key, column in document.items()
     }
+    if all(any(isinstance(x, dict | list) for x in each.values()) for each in columns.values()):
+        return []
     first = next(iter(columns.values()))
     if any(column.keys() != first.keys() for column in columns.values()):
         raise HerdError(f"{name} has columns of different lengths. Give a list of objects.")

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 
 
@@ -13,10 +13,12 @@ def plain_name(column: str) -> str:
     return re.sub(r"\([^()]{3,}\)|[\W_]", "", name)
 
 
-def named(patterns: Sequence[str], columns: Iterable[str]) -> list[str]:
+def best_named(
+    patterns: Iterable[str], columns: Iterable[str], spell: Callable[[str], str] = plain_name
+) -> list[str]:
     """The columns whose plain name fits the first of `patterns` that any column fits."""
     columns = list(columns)
     for pattern in patterns:
-        if found := [name for name in columns if re.fullmatch(pattern, plain_name(name))]:
+        if found := [name for name in columns if re.fullmatch(pattern, spell(name))]:
             return found
     return []

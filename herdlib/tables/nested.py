@@ -1,116 +1,150 @@
-"""Nested records as rows. The entries of one list are the rows, and inherit the fields above them.
+"""Nested records as columns. The entries of one list are rows, and inherit the fields above them.
 
 A field is named by its dotted path, such as `rounds.responses.answer`. An entry's place in its list
 is a field too: `rounds.#`, or `rounds.#.#` for a list in that list, or `#` for a whole record.
 """
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any
 
-from herdlib.tables.cells import is_blank
+from herdlib.errors import HerdError
 from herdlib.tables.limits import check_shape
 from herdlib.tables.table import Row, Table
 
 POSITION = "#"
-SAMPLE_VALUES = 200
+MOST_FIELDS = 200  # an object with more keys than this has data for keys
+_EMPTY: dict[str, Any] = {}
 
 
 class Keyed(list[Any]):
-    """The values of an object whose keys are data. Each key is its entry's position."""
+    """The values of an object whose keys are data. Each key is its entry's place."""
 
-    def __init__(self, entries: Iterable[tuple[Any, Any]]) -> None:
-        pairs = list(entries)
-        super().__init__(value for _, value in pairs)
-        self.keys = [key for key, _ in pairs]
+    def __init__(self, entries: dict[Any, Any]) -> None:
+        super().__init__(entries.values())
+        self.keys = list(entries)
 
 
 @dataclass(eq=False)
 class Level:
-    """All the lists at one path. `fields` has the first values of each field of their entries."""
+    """The entries of all the lists at one path. `parents` has each one's row in the level above.
 
-    path: str = ""
-    parent: "Level | None" = None
-    entries: int = 0
+    `fields` are the columns of single values. `lists` are those whose entries are a level `below`.
+    """
+
+    path: str
+    parent: "Level | None"
+    places: Sequence[Any]
+    parents: Sequence[int] = ()
     kinds: set[type] = field(default_factory=set)
     fields: dict[str, list[Any]] = field(default_factory=dict)
+    lists: dict[str, list[Any]] = field(default_factory=dict)
     below: dict[str, "Level"] = field(default_factory=dict)
 
     @property
     def position(self) -> str:
-        same_path = self.parent and self.parent.path == self.path
-        return _joined(self.parent.position if self.parent and same_path else self.path, POSITION)
+        return self.position_of(self.path, self.parent)
+
+    @staticmethod
+    def position_of(path: str, parent: "Level | None") -> str:
+        return _joined(parent.position if parent and parent.path == path else path, POSITION)
 
     @property
     def route(self) -> list["Level"]:
         """The levels from the records down to this one."""
         return [*(self.parent.route if self.parent else []), self]
 
+    @property
+    def columns(self) -> dict[str, Sequence[Any]]:
+        return {**self.fields, **self.lists, self.position: self.places}
+
     def with_all_below(self) -> Iterator["Level"]:
         yield self
         for level in self.below.values():
             yield from level.with_all_below()
 
+    def cell(self, name: str, row: int) -> Any:
+        if cells := self.lists.get(name) or self.fields.get(name):
+            return cells[row]
+        return self.parent.cell(name, self.parents[row]) if self.parent else None
 
-def outline(table: Table) -> Level:
+    def place(self, table: Table, row: int) -> str:
+        """Where a person finds an entry, such as "line 7, rounds 2, responses 1"."""
+        if not self.parent:
+            return table.rows[row].place
+        name = "entry" if self.parent.path == self.path else leaf(self.path)
+        return f"{self.parent.place(table, self.parents[row])}, {name} {self.places[row]}"
+
+
+# Given a column's level, path and cells, gives the cells as they should be read.
+Reshape = Callable[[Level, str, list[Any]], list[Any]]
+
+
+def outline(table: Table, reshape: Reshape = lambda level, path, cells: cells) -> Level:
     """The top level, whose entries are the table's records."""
+    total = 0
 
-    def add(level: Level, entry: Any) -> None:
-        level.entries += 1
-        for name, value in fields_of(entry, level.path):
-            if isinstance(value, list):
-                if name not in level.below:
-                    level.below[name] = Level(name, level)
-                level.below[name].kinds.add(type(value))
-                for each in value:
-                    add(level.below[name], each)
-            elif len(values := level.fields.setdefault(name, [])) < SAMPLE_VALUES:
-                values.extend([] if is_blank(value) else [value])
+    def count(cells: int) -> None:
+        nonlocal total
+        total += cells
+        check_shape(table.name, cells=total)
 
-    top = Level()
-    for row in table.rows:
-        add(top, row.cells)
+    def add(level: Level, path: str, cells: list[Any]) -> None:
+        count(len(cells))
+        cells = reshape(level, path, cells)
+        if not any(issubclass(kind, dict | list) for kind in set(map(type, cells))):
+            level.fields[path] = cells
+            return
+        keys = keys_in(cells)
+        if len(keys) > MOST_FIELDS:
+            cells, keys = [Keyed(x) if isinstance(x, dict) else x for x in cells], []
+        single = [None if isinstance(x, dict | list) else x for x in cells]
+        if any(x is not None for x in single):
+            level.fields[path] = single
+        objects = [x if isinstance(x, dict) else _EMPTY for x in cells] if keys else []
+        for key in keys:
+            add(level, _joined(path, str(key)), [x.get(key) for x in objects])
+        if lists := {row: x for row, x in enumerate(cells) if isinstance(x, list)}:
+            level.lists[path] = [lists.get(row, x) for row, x in enumerate(single)]
+            level.below[path] = inner = Level(
+                path,
+                level,
+                [place for x in lists.values() for place in _places_in(x)],
+                [row for row, x in lists.items() for _ in x],
+                set(map(type, lists.values())),
+            )
+            add(inner, path, list(chain.from_iterable(lists.values())))
+
+    top = Level("", None, range(1, len(table.rows) + 1))
+    try:
+        for name in table.columns:
+            add(top, str(name), table.column(name))
+    except RecursionError:
+        raise HerdError(f"{table.name} nests too deeply. Flatten it.") from None
     return top
 
 
-def fields_of(value: Any, path: str) -> Iterator[tuple[str, Any]]:
-    """Each single value and each list in an object, by its dotted path."""
-    if isinstance(value, dict):
-        for key, inner in value.items():
-            yield from fields_of(inner, _joined(path, str(key)))
-    else:
-        yield path, value
+def keys_in(cells: Iterable[Any]) -> list[Any]:
+    """The keys of the objects among these cells."""
+    return list(dict.fromkeys(key for x in cells if isinstance(x, dict) for key in x))
 
 
 def flattened(table: Table, level: Level, wanted: Collection[str]) -> Table:
-    """A row for each entry of `level`. Only `wanted` fields are kept, so that memory is linear."""
-    route, rows = level.route, list[Row]()
-    positions = [each.position for each in route]
-    check_shape(table.name, level.entries, cells=level.entries * len(wanted))
-
-    def descend(depth: int, entry: Any, place: str, inherited: dict[str, Any]) -> None:
-        own = dict(fields_of(entry, route[depth].path))
-        inner = route[depth + 1].path if depth + 1 < len(route) else None
-        cells = inherited | {x: value for x, value in own.items() if x in wanted and x != inner}
-        if inner is None:
-            rows.append(Row(place, cells))
-        elif isinstance(entries := own.get(inner), list):
-            name = "entry" if inner == route[depth].path else leaf(inner)
-            for at, each in zip(_positions_in(entries), entries, strict=True):
-                descend(
-                    depth + 1, each, f"{place}, {name} {at}", cells | {positions[depth + 1]: at}
-                )
-
-    for number, row in enumerate(table.rows, 1):
-        descend(0, row.cells, row.place, {POSITION: number})
-    return Table(table.name, list(dict.fromkeys([*wanted, *positions])), rows)
+    """A row for each entry of `level`, with those of the `wanted` fields that it has."""
+    check_shape(table.name, len(level.places), cells=len(level.places) * len(wanted))
+    rows = [
+        Row(level.place(table, at), {x: y for x in wanted if (y := level.cell(x, at)) is not None})
+        for at in range(len(level.places))
+    ]
+    return Table(table.name, list(wanted), rows)
 
 
 def leaf(path: str) -> str:
     return path.rpartition(".")[2]
 
 
-def _positions_in(entries: list[Any]) -> Sequence[Any]:
+def _places_in(entries: list[Any]) -> Sequence[Any]:
     return entries.keys if isinstance(entries, Keyed) else range(1, len(entries) + 1)
 
 

@@ -1,6 +1,6 @@
 """A table, and how one is found in a grid of cells or a list of records."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 from typing import Any, NamedTuple
@@ -26,10 +26,39 @@ class Row(NamedTuple):
 
 
 @dataclass(frozen=True)
+class Grid:
+    """The rows of a sheet. Each is made when it is asked for, since a large log needs none."""
+
+    columns: list[str]
+    unit: str
+    numbers: list[int]
+    lines: list[Sequence[Any]]
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def __getitem__(self, at: int) -> Row:
+        cells = self.lines[at]
+        short = self.unit == "line" and len(cells) < len(self.columns)
+        place = f"{self.unit} {self.numbers[at]}"
+        return Row(place, dict(zip(self.columns, cells, strict=False)), short)
+
+    def __iter__(self) -> Iterator[Row]:
+        return map(self.__getitem__, range(len(self)))
+
+
+@dataclass(frozen=True)
 class Table:
     name: str
     columns: list[str]
-    rows: list[Row]
+    rows: list[Row] | Grid
+
+    def column(self, name: str) -> list[Any]:
+        """Each row's cell, or None where it has none."""
+        if not isinstance(self.rows, Grid):
+            return [row.cells.get(name) for row in self.rows]
+        at = self.columns.index(name)
+        return [cells[at] if at < len(cells) else None for cells in self.rows.lines]
 
     def fault(self, row: Row, cause: str | HerdError) -> HerdError:
         return HerdError(f"{self.name}, {row.place}: {cause}")
@@ -64,19 +93,19 @@ def table_from_grid(
         if _count_filled(cells) > 2:  # more than a title, or a label and its value
             notice(f"{name}, {unit} {number} is above the header, so it was not read.")
 
-    table = Table(name, _distinct(header), [])
+    rows = Grid(_distinct(header), unit, [], [])
+    table = Table(name, rows.columns, rows)
     for number, cells in chain(top[at + 1 :], filled):
         if cells == top[at][1]:  # files joined end to end repeat their header
             continue
-        short = unit == "line" and len(cells) < len(header)
-        row = Row(f"{unit} {number}", dict(zip(table.columns, cells, strict=False)), short)
-        if not all(map(is_blank, cells[len(header) :])):
+        rows.numbers.append(number)
+        rows.lines.append(cells)
+        if len(cells) > len(header) and not all(map(is_blank, cells[len(header) :])):
             raise table.fault(
-                row,
+                rows[-1],
                 f"there are more cells than the header's {len(header)}. Put quotes around "
                 "any text that holds the separator, or name the extra column.",
             )
-        table.rows.append(row)
     return table
 
 

@@ -1,8 +1,8 @@
 """One set of debates, in each shape that programs give it, must come out as the same turns."""
 
 import json
-import shlex
 import tracemalloc
+import zipfile
 from pathlib import Path
 
 import pandas as pd
@@ -71,6 +71,16 @@ def numbered(rounds):
     return [{"round": n, "responses": said(x)} for n, x in enumerate(rounds, 1)]
 
 
+def keyed(answers):
+    return dict(zip(AGENTS, answers, strict=True))
+
+
+TURNS = [
+    {"item": q, "gold": g, "round": n} | turn
+    for q, (g, r) in DEBATES.items()
+    for n, answers in enumerate(r)
+    for turn in said(answers)
+]
 SHAPES = {
     "Du et al., a line each": each(
         lambda q, g, r: {"id": 7, "question": q, "answer": g.lower(), "agent_responses": chats(r)}
@@ -139,6 +149,88 @@ SHAPES = {
         for n, answers in enumerate(r)
         for turn in said(answers)
     ],
+    "rounds as keys, and agents as keys": each(
+        lambda q, g, r: {"id": q, "gold": g, "round_0": keyed(r[0]), "round_1": keyed(r[1])}
+    ),
+    "rounds under their numbers": each(
+        lambda q, g, r: {"gold": g, "rounds": {n: keyed(x) for n, x in enumerate(r)}}
+    ),
+    "a list of rounds, with agents as keys": each(
+        lambda q, g, r: {"gold": g, "final_answer": "D", "votes": list(map(keyed, r))}
+    ),
+    "agents as keys, with their reasons": each(
+        lambda q, g, r: {
+            "gold": g,
+            "debate_history": [
+                {"responses": {a: {"vote": y, "reason": "Why not"} for a, y in keyed(x).items()}}
+                for x in r
+            ],
+        }
+    ),
+    "answers by seat": each(lambda q, g, r: {"gold": g, "rounds": [{"votes": [*x]} for x in r]}),
+    "a field for each agent": each(
+        lambda q, g, r: {
+            "gold": g,
+            "rounds": [{f"debater_{a}": {"answer": y} for a, y in zip("abc", x)} for x in r],
+        }
+    ),
+    "a column for each agent and round": each(
+        lambda q, g, r: (
+            {"question": q, "answer": g}
+            | {
+                f"agent{a}_round{n}_{what}": value
+                for n, x in enumerate(r)
+                for a, y in enumerate(x)
+                for what, value in [("answer", y), ("confidence", a / 4)]
+            }
+        )
+    ),
+    "a column for each agent": [
+        {"question": q, "gold": g, "round": n, "majority": "D"}
+        | {f"judge_{a}": y for a, y in enumerate(x)}
+        for q, (g, r) in DEBATES.items()
+        for n, x in enumerate(r)
+    ],
+    "agents of one model": each(
+        lambda q, g, r: {
+            "gold": g,
+            "rounds": [{"responses": [{"model": "m", "answer": y} for y in x]} for x in r],
+        }
+    ),
+    "an agent's last answer beside its history": each(
+        lambda q, g, r: {
+            "gold": g,
+            "agents": [
+                {"name": a, "final_answer": x[-1], "history": [{"answer": y} for y in x]}
+                for a, x in by_agent(r)
+            ],
+        }
+    ),
+    "a data set's answer beside the model's": [
+        {"id": q, "answer": g, "round": x["round"], "model": x["agent"], "prediction": x["answer"]}
+        for x in TURNS
+        for q, g in [(x["item"], x["gold"])]
+    ],
+    "a reply, what was parsed from it, and marks": [
+        x | {"answer": "Hm. (D)?", "extracted_answer": x["answer"], "score": n, "is_correct": n > 3}
+        for n, x in enumerate(TURNS)
+    ],
+    "a grader's mark that is called success": [
+        x | {"success": x["answer"] == x["gold"], "error": None} for x in TURNS
+    ],
+    "turns with their sources": [
+        x | {"sources": [{"text": "(D)"}, {"text": "(E)"}]} for x in TURNS
+    ],
+    "events of several kinds": [
+        {"event": "start", "config": {"model": "m"}},
+        *(y for x in TURNS for y in (x | {"event": "ask", "answer": None}, x | {"event": "said"})),
+        *({"event": "end", "item": q, "round": 1, "answer": "D"} for q in DEBATES),
+    ],
+    "a failed try before each answer": [
+        y for x in TURNS for y in (x | {"answer": "D", "status": "timeout"}, x | {"status": "ok"})
+    ],
+    "a row for the majority": TURNS + [x | {"agent": "Majority"} for x in TURNS[::3]],
+    "empty rounds after the end": TURNS + [x | {"round": 2, "answer": None} for x in TURNS[:3]],
     "wide rows under a key": [
         {
             "sheet": [
@@ -160,10 +252,12 @@ def test_nested_json_needs_no_flag(saved, shape):
     assert not log.warnings
 
 
-def test_a_nested_dataframe_and_parquet(tmp_path):
+def test_nested_records_in_any_container(tmp_path):
     frame = pd.DataFrame(SHAPES["Du et al., a line each"])
     frame.to_parquet(tmp_path / "log.parquet")
-    assert debates(read_log(frame)) == debates(read_log(tmp_path / "log.parquet")) == EXPECTED
+    frame.to_csv(tmp_path / "log.csv")
+    for source in (frame, frame.to_dict("records"), tmp_path / "log.parquet", tmp_path / "log.csv"):
+        assert debates(read_log(source)) == EXPECTED
 
 
 letters = st.text("ABC", min_size=3, max_size=3)
@@ -184,11 +278,79 @@ def test_any_debates_at_any_depth(saved, rounds, depth):
 def test_what_each_framework_wrote(path):
     log = open_log(path)
     expected = EXPECTED * 2 if path.suffix == ".eval" else EXPECTED  # two epochs
-    if path.stem.startswith("autogen"):  # it has no gold, and saves one run in a JSON file
+    if path.stem.startswith("autogen_"):  # it has no gold, and saves one run in a JSON file
         expected = [(None, x) for _, x in (expected if path.suffix == ".jsonl" else expected[:1])]
     assert debates(log.turns) == sorted(expected, key=lambda x: x[1])
     assert list(log.turns["agent"].unique()) == AGENTS
-    assert speaking.NOTE in log.notes
+    # Only a trace shows what each agent was told, and when.
+    schedules = {"genai_otlp_in_turn": "in turn", "genai_ag2_fan_out": "together"}
+    schedules |= {"openinference_fan_out": "together", "inspect": "in turn"}
+    schedule = schedules.get(path.stem, "unknown")
+    assert set(log.turns.get("schedule", ["together"])) == {schedule}
+    assert log.warnings == ([speaking.UNKNOWN] if schedule == "unknown" else [])
+
+
+def test_a_fan_out_that_is_said_to_be_one_is_the_log_of_its_rounds():
+    path, columns = FRAMEWORKS / "langgraph_fan_out.jsonl", ["round", "agent", "answer", "gold"]
+    together = read_log(path, schedule="together")
+    assert together[columns].equals(read_log(TURNS)[columns])
+    assert "peers" not in together
+    for source in (path, TURNS):
+        heard = read_log(source, schedule="in-turn")["peers"]
+        assert list(map("".join, heard[:4])) == ["", "A", "AB", "BB"]
+
+
+def chat(*more, rounds=("AAB", "ABB")):
+    replies = [{"type": "ai"} | x for y in rounds for x in said(y, "name", "content")]
+    return [{"type": "human", "content": "A or B?"}, *replies, *more]
+
+
+def ai(name, content):
+    return {"type": "ai", "name": name, "content": content}
+
+
+CHATS = {
+    "thanks": [chat(*(ai(x, "Thank you, it was a pleasure.") for x in AGENTS * 3))],
+    "a word that ends the chat": [chat(ai("ada", "TERMINATE"))],
+    "a moderator": [[y for x in chat() for y in (x, ai("chair", "Who is next? Please go on."))]],
+    "repeats without ids": [chat()[:4] + chat()],
+    "a stream of states": [chat()[:n] for n in range(2, 8)],
+    "a count of the rounds": [{"round": 2, "answer": None, "messages": chat()}],
+    "replies passed on as a person's": [[x | {"type": "human"} for x in chat()[1:]]],
+    "thoughts and tool calls": [
+        chat(
+            ai("bo", [{"type": "text", "text": "(C)"}, {"type": "tool_use", "name": "search"}]),
+            {"type": "tool", "name": "search", "content": "(D)"},
+        )
+    ],
+    "the id of the debate on each message": [x | {"id": "q1"} for x in chat()],
+}
+
+
+@pytest.mark.parametrize("shape", CHATS)
+def test_only_the_votes_of_a_chat_are_turns(saved, shape):
+    assert debates(read_log(saved(*CHATS[shape]))) == [(None, ["AAB", "ABB"])]
+
+
+def test_an_error_after_an_answer_is_no_closing_word(saved):
+    turns = read_log(saved(chat(ai("ada", "Error code: 503 - service unavailable"))))
+    assert debates(turns) == [(None, ["AAB", "ABB", "?"])]
+
+
+@pytest.mark.parametrize(
+    "failure",
+    [{"error": "Timeout"}, {"parse_ok": False}, {"success": False}, {"meta": {"status": "error"}}],
+)
+def test_the_default_of_a_failed_call_is_no_vote(failure):
+    log = open_log([TURNS[0] | failure | {"answer": "B"}, *TURNS[1:]])
+    assert debates(log.turns) == [EXPECTED[0], ("B", ["?BB", "BBB"])]
+
+
+def test_the_summary_gives_each_roles_field_and_the_rows_skipped(saved):
+    log = open_log(saved(*SHAPES["a row for the majority"]))
+    assert log.roles == {x: [x] for x in ("item", "round", "agent", "answer", "gold")}
+    assert log.skipped == 4
+    assert "agent=agent, answer=answer, gold=gold. Rows skipped: 4 summaries" in log.notes[0]
 
 
 def test_agents_whose_replies_are_users_messages_with_a_name(saved):
@@ -204,6 +366,7 @@ def test_several_files_are_trials_or_conditions(saved):
     assert debates(turns) == sorted(EXPECTED * 2)
     assert (turns["item"].nunique(), set(turns["trial"])) == (2, {"a.jsonl", "b.jsonl"})
     assert set(read_log(paths, columns={"condition": "file"})["condition"]) == set(turns["trial"])
+    assert read_log(paths[0].parent).equals(turns)
     with pytest.raises(HerdError, match="given twice"):
         read_log([paths[0], paths[0]])
 
@@ -220,20 +383,153 @@ def test_sets_of_debates_under_keys_are_conditions(saved):
     assert (set(turns["condition"]), set(turns["item"])) == ({"before", "after"}, set(DEBATES))
 
 
-def test_nested_seeds_are_trials_and_not_rounds(saved):
-    runs = [{"seed": n, "votes": said(x)} for n, x in enumerate(["AAA", "BBB"])]
-    assert debates(read_log(saved({"id": 1, "x": runs}))) == [(None, ["AAA"]), (None, ["BBB"])]
+@pytest.mark.parametrize("role", ["round", "agent"])
+def test_each_file_may_be_one_round_or_one_agent(saved, tmp_path, role):
+    for value in {x[role] for x in TURNS}:
+        own = [{key: x[key] for key in x if key != role} for x in TURNS if x[role] == value]
+        saved(*own, name=f"debate_{role}_{value}.jsonl")
+    if role == "agent":
+        with pytest.raises(HerdError, match=r"(?s)--column agent=NAME.*file: debate_agent_ada"):
+            read_log(tmp_path)
+    columns = {"agent": "file"} if role == "agent" else {}
+    assert debates(read_log(tmp_path, columns=columns)) == EXPECTED
 
 
-def test_unknown_names_for_item_and_round_do_not_make_one_long_conversation():
-    rows = [{"doc": q, "phase": n} | x for q in "pq" for n in (0, 1) for x in said("ABB")]
-    with pytest.raises(HerdError, match="--column item=doc"):
-        read_log(pd.DataFrame(rows))
+def renamed(**names):
+    return [{names.get(key, key): value for key, value in x.items()} for x in TURNS]
+
+
+# A log, what its refusal must say, and the flags that then read it.
+ASKED = {
+    "unknown names": (
+        renamed(agent="who", answer="pick"),
+        r"no answer field(?s:.*)who: ada \| bo \| cy\n  pick: A \| B",
+        {"agent": "who", "answer": "pick"},
+    ),
+    "an unknown name for the round": (
+        renamed(round="wave"),
+        "They differ in wave",
+        {"round": "wave"},
+    ),
+    "unknown names for the item and the round": (
+        renamed(item="doc", round="wave", gold="key_fact"),
+        "They differ in doc",
+        {"item": "doc", "round": "wave", "gold": "key_fact"},
+    ),
+    "an item in two fields": (
+        [x | {"item": "q", "pair": x["item"]} for x in TURNS],
+        "two golds",
+        {"item": ["item", "pair"]},
+    ),
+    "an id for each call": (
+        [x | {"run_id": n} for n, x in enumerate(TURNS)],
+        "no debate has a second agent.* run_id",
+        {"trial": "item"},
+    ),
+    "the gold in a column called answer": (
+        [x | {"answer": x["gold"], "gold": None, "said": f"So: {x['answer']}"} for x in TURNS],
+        "may be the gold",
+        {"answer": "said"},
+    ),
+    "a score beside a reply": (
+        [x | {"score": n % 2} for n, x in enumerate(renamed(answer="response"))],
+        "both response and score|both score and response",
+        {"answer": "response"},
+    ),
+    "a second column of answers, by its name": (
+        each(
+            lambda q, g, r: {
+                "gold": g,
+                "panel": [
+                    {"agent": a, "initial_answer": x[0], "final_answer": x[1]}
+                    for a, x in by_agent(r)
+                ],
+            }
+        ),
+        "both panel.final_answer and panel.initial_answer",
+        {"round": ["initial_answer", "final_answer"]},
+    ),
+    "a second column of answers, by its values": (
+        [
+            {"item": q, "gold": g, "agent": a, "answer": x[0], "after_talk": x[1]}
+            for q, (g, r) in DEBATES.items()
+            for a, x in by_agent(r)
+        ],
+        "both answer and after_talk",
+        {"round": ["answer", "after_talk"]},
+    ),
+    "two lists": (
+        each(lambda q, g, r: {"gold": g, "blind": said(r[0]), "open": said(r[1], answer="vote")}),
+        "both blind.answer and open.vote",
+        {"round": ["blind", "open"]},
+    ),
+    "two objects, one of them deeper": (
+        each(lambda q, g, r: {"gold": g, "votes": keyed(r[0]), "talk": {"end": keyed(r[1])}}),
+        "both votes and talk.end",
+        {"round": ["votes", "talk.end"]},
+    ),
+    "first answers apart from the rounds": (
+        each(lambda q, g, r: {"gold": g, "opening": said(r[0]), "rounds": numbered(r[1:])}),
+        "both rounds.responses.answer and opening.answer",
+        {"round": ["opening", "rounds"]},
+    ),
+    "agents as fields of any name": (
+        each(lambda q, g, r: {"gold": g, "rounds": list(map(keyed, r))}),
+        "no answer field",
+        {"agent": AGENTS},
+    ),
+    "agents as objects of any name": (
+        each(
+            lambda q, g, r: {
+                "gold": g,
+                "rounds": [{a: {"answer": y} for a, y in keyed(x).items()} for x in r],
+            }
+        ),
+        "does not say who",
+        {"agent": AGENTS},
+    ),
+    "lists of lists of answers": (
+        each(lambda q, g, r: {"gold": g, "answers": [[*x] for x in r]}),
+        r"does not say who(?s:.*)answers\.#\.#: 1 \| 2 \| 3",
+        {"round": "answers.#", "agent": "answers.#.#"},
+    ),
+    "a list with an unknown name": (
+        each(lambda q, g, r: {"id": q, "gold": g, "waves": [{"votes": said(x)} for x in r]}),
+        r"They differ in waves\.#",
+        {"round": "waves.#"},
+    ),
+    "stages as keys": (
+        [{"initial": said("AAB"), "final": said("ABB")}],
+        "They differ in key",
+        None,
+    ),
+    "a tally": (each(lambda q, g, r: {"votes": {"A": 1, "B": 2}}), "no answer field", None),
+    "chats by nobody": ([{"messages": chats(["AAA", "BBB"])[0]}] * 2, "does not say who", None),
+    "samples of each agent": (
+        [{"item": "q"} | x for x in said("ABB") for _ in range(3)],
+        "rows too many",
+        None,
+    ),
+    "rounds in words": (
+        [x | {"round": ["opening", "closing"][x["round"]]} for x in TURNS],
+        "not a whole number, but “opening”",
+        None,
+    ),
+}
+
+
+@pytest.mark.parametrize("shape", ASKED)
+def test_what_is_not_clear_is_asked(saved, shape):
+    records, cause, columns = ASKED[shape]
+    with pytest.raises(HerdError, match=cause):
+        read_log(saved(*records))
+    if columns:
+        assert debates(read_log(saved(*records), columns=columns)) == EXPECTED
 
 
 def test_a_record_without_replies_is_pointed_out(saved):
     log = open_log(saved(*SHAPES["Du et al., a line each"], {"question": "x", "error": "crashed"}))
-    assert "1 of 3 records" in log.warnings[0]
+    assert "1 with no agent_responses.content" in log.notes[0]
 
 
 ODD = each(
@@ -251,38 +547,10 @@ def test_fields_are_named_by_their_path(saved):
     assert (debates(turns), set(turns["item"])) == (EXPECTED, set(DEBATES))
     with pytest.raises(HerdError, match=r"both runs\.ref and runs\.phases\.ref"):
         read_log(saved({"runs": ODD}), columns=columns | {"item": "ref"})
-    with pytest.raises(HerdError, match=r"no gold column called 'truth'.*key_fact\.right"):
+    with pytest.raises(HerdError, match=r"(?s)no gold field called 'truth'.*key_fact\.right"):
         read_log(saved(*ODD), columns=columns | {"gold": "truth"})
     with pytest.raises(HerdError, match="The roles are item"):
         read_log(saved(*ODD), columns={"speaker": "who"})
-
-
-@pytest.mark.parametrize("is_flat", [False, True])
-def test_a_refusal_lists_the_fields_and_a_command_that_works(saved, tmp_path, is_flat):
-    path = saved(*ODD, name="my log.json")
-    if is_flat:
-        rows = [(q, n, *x) for q, (_, r) in DEBATES.items() for n, answers in enumerate(r)
-                for x in zip(AGENTS, answers, strict=True)]  # fmt: skip
-        pd.DataFrame(rows, columns=["item", "round", "who", "pick"]).to_csv(
-            path := tmp_path / "log.csv", index=False
-        )
-    with pytest.raises(HerdError, match=r"these fields: .*who, .*pick") as refusal:
-        read_log(path)
-    _, _, file, *flags = shlex.split(str(refusal.value).splitlines()[-1].replace("\\", "/"))
-    turns = read_log(file, columns=dict(flag.split("=") for flag in flags[1::2]))
-    assert [rounds for _, rounds in debates(turns)] == [rounds for _, rounds in EXPECTED]
-
-
-@pytest.mark.parametrize(
-    "document",
-    [
-        [{"id": n, "votes": [["A", "B"], ["B", "B"]]} for n in (1, 2)],
-        [{"id": n, "messages": chats(["AAA", "BBB"])[0]} for n in (1, 2)],
-    ],
-)
-def test_replies_by_nobody_in_particular_are_refused(saved, document):
-    with pytest.raises(HerdError, match="has no agent column"):
-        read_log(saved(document))
 
 
 def spoken(rounds=("ABB", "BAB", "BBB")):
@@ -295,7 +563,7 @@ def test_an_agents_kth_reply_is_its_round_k(turns):
     log = open_log(turns)
     assert debates(log.turns) == [("B", ["ABB", "BAB", "BBB"])]
     assert ["".join(x) for x in log.turns["peers"][:6]] == ["", "A", "AB", "BB", "BB", "BA"]
-    assert log.notes == [speaking.NOTE]
+    assert set(log.turns["schedule"]) == {"in turn" if "turn" in turns else "unknown"}
 
 
 @pytest.mark.parametrize("has_roles", [False, True])
@@ -333,7 +601,7 @@ def test_a_list_of_turns_is_one_conversation_unless_its_seeds_differ(saved):
     turns = said("AAA") + said("BBB")[:1]
     assert debates(read_log(saved({"turns": turns}))) == [(None, ["AAA", "B"])]
     runs = [turn | {"seed": n} for n, x in enumerate(["AAA", "BBB"]) for turn in said(x)]
-    with pytest.raises(HerdError, match=r"--column trial=turns\.seed"):
+    with pytest.raises(HerdError, match=r"differ in turns\.seed"):
         read_log(saved({"turns": runs}))
 
 
@@ -361,7 +629,7 @@ def test_rows_share_what_they_inherit(saved):
     ("name", "content", "message"),
     [
         ("log.eval", (FRAMEWORKS / "inspect.eval").read_bytes()[:5000], "is damaged"),
-        ("log.json", b'{"a": [' * 400 + b"1" + b"]}" * 400, "nests too deeply"),
+        ("log.json", b'{"a": ' * 1200 + b"1" + b"}" * 1200, "nests too deeply"),
         ("log.json", b'{"eval": 1, "plan": 1, "samples": [1]}', "not as Inspect writes"),
     ],
     ids=["cut", "deep", "odd"],
@@ -370,3 +638,11 @@ def test_a_damaged_log_is_named(tmp_path, name, content, message):
     (tmp_path / name).write_bytes(content)
     with pytest.raises(HerdError, match=message):
         read_log(tmp_path / name)
+
+
+def test_a_small_file_that_unpacks_to_millions_of_lists_is_refused_unread(tmp_path):
+    with zipfile.ZipFile(tmp_path / "log.eval", "w", zipfile.ZIP_DEFLATED) as archive:
+        for number in range(3):
+            archive.writestr(f"samples/{number}.json", b"[" + b"[[[[]]]]," * 1_500_000)
+    with pytest.raises(HerdError, match="more than the limit"):
+        read_log(tmp_path / "log.eval")

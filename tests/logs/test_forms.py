@@ -108,7 +108,7 @@ def test_a_second_answer_replaces_the_first(form, order):
     sheet = form([("OWL", 1, "Danube"), *LONG], ["Nickname", "Round", RIVERS])
     log = open_log(sheet[::order])
     assert answers(log)["OWL"] == CLASS["owl"]
-    assert "replaced 1 earlier: “OWL” in round 1" in log.warnings[0]
+    assert "for a later answer in the same round" in log.warnings[0]
 
 
 def test_the_later_answer_is_found_by_the_clock_and_not_by_the_alphabet():

@@ -173,16 +173,15 @@ def test_labels_scores_and_whole_replies(texts, expected):
             "line 2 and line 4 are both the turn of item q, round 0, agent a",
         ),
         ("item,round,agent,answer\nq,first,a,A\n", "line 2: its round is not a whole number"),
-        ("item,round,agent,answer\nq,0,,A\n", "line 2: it has no agent"),
+        ("item,round,agent,answer\nq,0,,A\nq,0,b,A\n", "line 2: it has no agent"),
         ("item,round,agent,answer\nq,0,a,A\nq,1,a", "line 3: it ends before the answer"),
         (
             "item,round,agent,answer,gold\nq,0,a,A,A\nq,0,b,A,B\n",
             "line 2 and line 3 give one item two golds",
         ),
-        ("agent,round 1\na,4\nTotal,4\n", "line 3: it looks like a total"),
-        ("item,round,answer\nq,0,A\n", "has no agent column"),
-        ("item,round,agent\nq,0,a\n", "has no answer column"),
-        ("item,round,agent,answer,Answer\nq,0,a,A,B\n", "has the answer in both"),
+        ("item,round,answer\nq,0,A\n", "does not say who gave each answer"),
+        ("item,round,agent\nq,0,a\n", "has no answer field"),
+        ("item,round,agent,answer,Answer\nq,0,a,A,B\n", "answers in both answer and Answer"),
         ("item,round,agent,answer\n", "no answers"),
         ("", "is empty"),
     ],
@@ -303,10 +302,6 @@ def test_a_gold_is_read_as_an_answer_is(gold, answer):
 @pytest.mark.parametrize(
     ("text", "warning"),
     [
-        (
-            "agent,round,prediction,answer\na,0,A,B\nb,0,B,B",
-            "read from “answer”, and not from “prediction”",
-        ),
         ("agent,round,answer\na,0,A\nb,0,B\na,1,A", "some agents missed the last round"),
         ("item,agent,round,answer\n1,a,0,A\n1,a,5,B\n2,a,0,A\n2,a,3,A", "1 groups skip a round"),
     ],

@@ -8,6 +8,7 @@ from typing import Any
 
 from herdlib.errors import HerdError
 from herdlib.tables import cell_text, read_table, tidy_text
+from herdlib.tables.names import best_named
 
 COLUMNS = {
     "stock": ("stock", "ticker", "symbol", "company", "name"),
@@ -57,14 +58,8 @@ def _key(stock: str) -> str:
 
 
 def _columns_in(names: Sequence[str]) -> list[str] | None:
-    plain = {name: re.sub(r"\(column \d+\)|[\W_]", "", name).lower() for name in names}
-    found = []
-    for spellings in COLUMNS.values():
-        same = next((s for s in ([n for n in names if plain[n] == x] for x in spellings) if s), [])
-        if len(same) != 1:
-            return None
-        found += same
-    return found
+    found = [best_named(patterns, names) for patterns in COLUMNS.values()]
+    return [same[0] for same in found] if all(len(same) == 1 for same in found) else None
 
 
 def _digits(text: str) -> str:

@@ -1,15 +1,19 @@
 """Remake the logs in this folder, by running each framework against a mock that follows SCRIPT.
 
-In an environment of its own:
-    pip install autogen-agentchat autogen-ext langgraph inspect-ai
-    python make.py
+Name the functions to run, each in an environment that has what its docstring lists:
+    python make.py autogen langgraph
 """
 
 import asyncio
 import json
 import os
 import shutil
+import sys
 import tempfile
+import threading
+import time
+from collections import Counter
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
@@ -37,6 +41,7 @@ def look_up() -> str:
 
 
 async def autogen():
+    """autogen-agentchat autogen-ext"""
     from autogen_agentchat.agents import AssistantAgent
     from autogen_agentchat.teams import RoundRobinGroupChat
     from autogen_core import FunctionCall
@@ -73,6 +78,7 @@ async def autogen():
 
 
 def langgraph():
+    """langgraph"""
     from langchain_core.language_models import GenericFakeChatModel
     from langchain_core.load import dumpd
     from langchain_core.messages import (
@@ -120,6 +126,7 @@ def langgraph():
 
 
 def inspect():
+    """inspect-ai"""
     from inspect_ai import Task, eval
     from inspect_ai.agent import agent, run
     from inspect_ai.dataset import Sample
@@ -168,7 +175,173 @@ def inspect():
         os.chdir(HERE)
 
 
+def mock_server():
+    """The address of a chat server that knows an agent by its system prompt, "You are ada"."""
+    asked = Counter()
+
+    class Mock(BaseHTTPRequestHandler):
+        def do_POST(self):
+            sent = self.rfile.read(int(self.headers["Content-Length"])).decode()
+            question = next(x for x in SCRIPT if x in sent)
+            agent = next(x for x in AGENTS if f"You are {x}" in sent)
+            reply = replies(question, agent)[asked[question, agent] % 2]
+            asked[question, agent] += 1
+            time.sleep(0.3)
+            message = {"role": "assistant", "content": reply}
+            choice = {"index": 0, "message": message, "finish_reason": "stop"}
+            usage = dict.fromkeys(["prompt_tokens", "completion_tokens", "total_tokens"], 1)
+            body = {"id": f"call-{asked.total()}", "object": "chat.completion", "created": 0}
+            body |= {"model": "mock", "choices": [choice], "usage": usage}
+            self.send_response(200)
+            self.send_header("Content-Type", "application/json")
+            self.end_headers()
+            self.wfile.write(json.dumps(body).encode())
+
+        def log_message(self, *_):
+            pass
+
+    server = ThreadingHTTPServer(("127.0.0.1", 0), Mock)
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    return f"http://127.0.0.1:{server.server_port}/v1"
+
+
+def group_chat():
+    """Either autogen-agentchat==0.2.40 or ag2[openai]==0.14.0"""
+    import autogen
+
+    name = "autogen02" if autogen.__version__.startswith("0.2.") else "ag2"
+    model = {"model": "mock", "base_url": mock_server(), "api_key": "none", "price": [0, 0]}
+    config = {"config_list": [model], "cache_seed": None}
+    results, messages = [], []
+    for question, (gold, _) in SCRIPT.items():
+        agents = [autogen.AssistantAgent(x, f"You are {x}.", llm_config=config) for x in AGENTS]
+        host = autogen.UserProxyAgent("host", human_input_mode="NEVER", code_execution_config=False)
+        chat = autogen.GroupChat(
+            [host, *agents], [], max_round=8, speaker_selection_method="round_robin"
+        )
+        manager = autogen.GroupChatManager(chat, llm_config=False, silent=True)
+        result = host.initiate_chat(manager, message=question, silent=True)
+        results.append({"gold": gold, "chat_history": result.chat_history})
+        messages.append({"gold": gold, "messages": chat.messages})
+    save(f"{name}_history.jsonl", *results)
+    save(f"{name}_messages.jsonl", *messages)
+
+
+def tracing():
+    from opentelemetry.sdk.trace import TracerProvider
+    from opentelemetry.sdk.trace.export import SimpleSpanProcessor
+    from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanExporter
+
+    provider, exporter = TracerProvider(), InMemorySpanExporter()
+    provider.add_span_processor(SimpleSpanProcessor(exporter))
+    return provider, exporter
+
+
+def save_spans(name, exporter):
+    """As the console exporter prints them, though on one line each."""
+    save(name, *(json.loads(span.to_json()) for span in exporter.get_finished_spans()))
+
+
+def openinference():
+    """langgraph langchain-openai openinference-instrumentation-langchain opentelemetry-sdk"""
+    import operator
+    from typing import Annotated, TypedDict
+
+    from langchain_core.messages import HumanMessage, SystemMessage
+    from langchain_openai import ChatOpenAI
+    from langgraph.graph import END, START, StateGraph
+    from openinference.instrumentation.langchain import LangChainInstrumentor
+
+    provider, exporter = tracing()
+    LangChainInstrumentor().instrument(tracer_provider=provider)
+    model = ChatOpenAI(model="mock", base_url=mock_server(), api_key="none")
+
+    class State(TypedDict):
+        messages: Annotated[list, operator.add]
+
+    def node(name):
+        def speak(state):
+            reply = model.invoke([SystemMessage(f"You are {name}."), *state["messages"]])
+            return {"messages": [reply.model_copy(update={"name": name})]}
+
+        return speak
+
+    def fan_out(state):
+        return AGENTS if len(state["messages"]) < 7 else END
+
+    graph = StateGraph(State).add_node("gather", lambda state: {})
+    for name in AGENTS:
+        graph.add_node(name, node(name))
+    graph.add_edge(START, "gather").add_edge(AGENTS, "gather")
+    graph.add_conditional_edges("gather", fan_out)
+    states = []
+    for question, (gold, _) in SCRIPT.items():
+        with provider.get_tracer("make").start_as_current_span("debate", attributes={"gold": gold}):
+            chat = graph.compile().invoke({"messages": [HumanMessage(question)]})["messages"]
+        states.append({"gold": gold, "messages": [message.model_dump() for message in chat]})
+    save("langgraph_fan_out.jsonl", *states)
+    save_spans("openinference_fan_out.jsonl", exporter)
+
+    # A subgraph hands back the messages that it was given, too.
+    inner, outer = StateGraph(State), StateGraph(State)
+    for before, name in zip([START, *AGENTS], AGENTS, strict=False):
+        inner.add_node(name, node(name)).add_edge(before, name)
+    outer.add_node("one", inner.compile()).add_node("two", inner.compile())
+    outer.add_edge(START, "one").add_edge("one", "two")
+    states = []
+    for question, (gold, _) in SCRIPT.items():
+        chat = outer.compile().invoke({"messages": [HumanMessage(question)]})["messages"]
+        states.append({"gold": gold, "messages": [message.model_dump() for message in chat]})
+    save("langgraph_subgraphs.jsonl", *states)
+
+
+async def pydantic_ai():
+    """pydantic-ai-slim[openai] opentelemetry-sdk opentelemetry-exporter-otlp-proto-http"""
+    from google.protobuf.json_format import MessageToDict
+    from opentelemetry.exporter.otlp.proto.common.trace_encoder import encode_spans
+    from pydantic_ai import Agent, InstrumentationSettings
+    from pydantic_ai.models.openai import OpenAIChatModel
+    from pydantic_ai.providers.openai import OpenAIProvider
+
+    provider, exporter = tracing()
+    Agent.instrument_all(InstrumentationSettings(tracer_provider=provider))
+    model = OpenAIChatModel("mock", provider=OpenAIProvider(base_url=mock_server(), api_key="none"))
+    agents = [Agent(model, name=name, instructions=f"You are {name}.") for name in AGENTS]
+    for question, (gold, _) in SCRIPT.items():
+        with provider.get_tracer("make").start_as_current_span("debate", attributes={"gold": gold}):
+            heard = [question]
+            for agent in agents * 2:
+                heard.append((await agent.run("\n".join(heard))).output)
+    save("genai_otlp_in_turn.json", MessageToDict(encode_spans(exporter.get_finished_spans())))
+
+
+async def ag2():
+    """ag2[openai]>=1 opentelemetry-sdk"""
+    from ag2 import Agent
+    from ag2.config import OpenAIConfig
+    from ag2.middleware.builtin import TelemetryMiddleware
+
+    provider, exporter = tracing()
+    config = OpenAIConfig(model="mock", base_url=mock_server(), api_key="none")
+    agents = [
+        Agent(
+            name,
+            f"You are {name}.",
+            config=config,
+            middleware=[TelemetryMiddleware(tracer_provider=provider, agent_name=name)],
+        )
+        for name in AGENTS
+    ]
+    for question, (gold, _) in SCRIPT.items():
+        with provider.get_tracer("make").start_as_current_span("debate", attributes={"gold": gold}):
+            heard = [question]
+            for _ in range(2):
+                said = await asyncio.gather(*(agent.ask("\n".join(heard)) for agent in agents))
+                heard += [reply.body for reply in said]
+    save_spans("genai_ag2_fan_out.jsonl", exporter)
+
+
 if __name__ == "__main__":
-    asyncio.run(autogen())
-    langgraph()
-    inspect()
+    for function in sys.argv[1:]:
+        if asyncio.iscoroutine(result := globals()[function]()):
+            asyncio.run(result)

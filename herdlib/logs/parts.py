@@ -1,0 +1,133 @@
+"""One file of a log, as turns whose answers are not yet read."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import pandas as pd
+
+from herdlib.errors import HerdError
+from herdlib.logs import exported, forms, people, rows, speaking
+from herdlib.logs.fields import texts_of
+from herdlib.logs.layout import Layout
+from herdlib.logs.names import ROLES, SIBLINGS, Chosen, is_named, round_columns
+from herdlib.logs.search import find_layout
+from herdlib.measures.turns import RUN
+from herdlib.tables import Row, Table
+from herdlib.tables.nested import POSITION, outline
+
+LARGEST_FORM = 50_000
+TOTALS = ("total", "totals", "grand total", "sum", "average", "mean", "majority", "consensus")
+
+
+@dataclass
+class Account:
+    """How a log's files were read. `skipped` counts the rows that are no turn, by the reason."""
+
+    roles: dict[str, list[str]] = field(default_factory=dict)
+    skipped: Counter[str] = field(default_factory=Counter)
+    notes: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    kinds: set[str] = field(default_factory=set)  # "exported", "form", "conversation" or "rounds"
+    synthetic: bool = False
+
+    def without(self, turns: pd.DataFrame, unwanted: Any, reason: str) -> pd.DataFrame:
+        self.skipped[reason] += int(unwanted.sum())
+        return turns[~unwanted] if unwanted.any() else turns
+
+
+def read_part(
+    table: Table, chosen: Chosen, file: str, labels: Sequence[str], told: Account
+) -> pd.DataFrame:
+    """`file` is its name, if it is one of several."""
+    kind, roles = "rounds", None
+    if exported.is_exported(table):
+        kind, chosen = "exported", {x: [x] for x in ROLES if x in table.columns} | dict(chosen)
+    elif form := _form(table, chosen):
+        kind, roles, table = "form", form.roles, _tidied(table, form, told)
+        chosen = {role: [role] for role in ROLES if role in table.columns}
+    layout = find_layout(table, chosen, file)
+    for role, fields in (roles or layout.roles).items():
+        told.roles[role] = list(dict.fromkeys([*told.roles.get(role, ()), *fields]))
+    told.synthetic |= exported.is_synthetic(table)
+    turns = rows.turns_of(layout)
+    if kind != "rounds":
+        turns = exported.with_own_columns(turns, layout.cells, table.name)
+    turns = rows.numbered(_only_turns(turns, layout, labels, told), layout)
+    turns, merged = people.with_one_spelling(turns.assign(gold=rows.golds(turns, layout)))
+    told.notes += merged
+    if kind == "rounds" and rows.is_conversation(turns, layout):
+        kind, is_users = "conversation", turns["agent"].str.casefold().isin(("user", "system"))
+        turns = speaking.in_rounds(told.without(turns, is_users, "prompts"))
+        # A round hears the rounds before it. The number of a message says no such thing.
+        is_stated = any(not is_named(r"|message\w+", x) for x in layout.of("round"))
+        turns["schedule"] = turns["schedule"].replace("", "in turn" if is_stated else "unknown")
+    else:
+        turns = told.without(turns, rows.spare(turns, layout), "tries that gave no answer")
+        told.warnings += people.near_matches(turns)
+    if kind != "exported" and not (said := (turns["answer"] != "") | turns["failed"]).all():
+        last = turns["round"].where(said).groupby([turns[x] for x in RUN]).transform("max")
+        turns = told.without(turns, turns["round"] > last, "empty, after a debate's end")
+    if turns.empty:
+        raise HerdError(f"{table.name} has no answers of agents. Add a row for each turn.")
+    if failed := turns["failed"].sum():
+        told.warnings.append(f"{failed:,} rows say that the call failed. Each is unreadable.")
+    told.kinds.add(kind)
+    return turns.assign(reply=turns["answer"].mask(turns["failed"], "")).drop(columns="failed")
+
+
+def _form(table: Table, chosen: Chosen) -> forms.Form | None:
+    if len(table.rows) > LARGEST_FORM or any(
+        isinstance(x, dict | list) for x in table.rows[0].cells.values()
+    ):
+        return None
+    top = outline(table)
+    return forms.read_form(texts_of(table, top)[list(top.fields)].astype(object), chosen)
+
+
+def _tidied(table: Table, form: forms.Form, told: Account) -> Table:
+    """With a row for each turn. Several columns of answers are rounds if they say so, or items."""
+    cells, answers = form.cells, form.roles.get("answer", [])
+    own = {x: cells[y].agg(" ".join, axis=1) for x, y in form.roles.items() if x != "answer"}
+    own = {"agent": (cells.index + 1).astype(str), "round": "1"} | own
+    sheet = pd.DataFrame("", cells.index, [*ROLES, "time"]).assign(row=cells.index, **own)
+    wide, parts = round_columns(answers), [sheet[:0]]
+    for name in answers:
+        question, number = wide.get(name, (name if len(answers) > 1 else "", None))
+        given = {"item": question, "round": "" if number is None else str(number)}
+        part = sheet.assign(answer=cells[name], **{x: y for x, y in given.items() if y})
+        parts.append(part[part["answer"] != ""] if len(answers) > 1 else part)
+    turns = pd.concat(parts, ignore_index=True)
+    tidy, notes, warnings = people.tidied(turns, lambda row: table.rows[row].place)
+    told.notes += form.notes + notes
+    told.warnings += form.warnings + warnings
+    told.skipped["set aside"] += len(table.rows) - tidy["row"].nunique()
+    columns = [
+        x for x in tidy if x == "answer" or (x not in ("row", "time") and (tidy[x] != "").any())
+    ]
+    made = [Row(table.rows[x["row"]].place, x) for x in tidy.to_dict("records")]
+    return Table(table.name, columns, made)
+
+
+def _only_turns(
+    turns: pd.DataFrame, layout: Layout, labels: Sequence[str], told: Account
+) -> pd.DataFrame:
+    level, table, answer = layout.level, layout.table, layout.of("answer")[0]
+    if table.rows[-1].short and not level.parent and answer not in table.rows[-1].cells:
+        raise table.fault(table.rows[-1], "it ends before the answer. Is the file cut short?")
+    told.skipped[f"with no {answer}"] += len(table.rows) - layout.cells[POSITION].nunique()
+    if layout.is_chat and level.parent:
+        chats = level.parent.lists[level.path]
+        told.skipped["prompts, tool calls or repeats"] += sum(
+            getattr(x, "skipped", 0) for x in chats
+        )
+        return turns.assign(agent=turns["agent"].replace("", "unnamed"))
+    is_wide = SIBLINGS in level.path
+    if is_wide and "NA" not in {*labels, *turns["gold"].unique()}:  # R writes NA for a blank
+        turns = told.without(turns, turns["answer"] == "NA", "missed")
+    lacks = (turns["answer"] == "") | ((turns["round"] == "") & bool(layout.of("round")))
+    is_json = isinstance(table.rows, list) and not is_wide  # in a sheet, a blank name is a slip
+    totals = [x for x in turns["agent"].unique() if x.casefold().rstrip(":") in TOTALS]
+    sums_up = ((turns["agent"] == "") & (lacks | is_json)) | turns["agent"].isin(totals)
+    return told.without(turns, sums_up, "summaries")
