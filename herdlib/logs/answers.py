@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import cache
 from typing import Any, NamedTuple, TypeAlias
 
@@ -30,9 +30,10 @@ from herdlib.parsing.reader import Kind, read
 from herdlib.questions import LABELS
 
 Column: TypeAlias = "pd.Series[Any]"
-MOST_LABELS, MOST_OPTIONS = 26, 10
+MOST_LABELS, MOST_OPTIONS, MOST_MENDED = 26, 10, 200
 # So many golds show where the options end, unless a later letter is more than rare.
 ENOUGH_GOLDS, RARE = 20, 0.02
+FIELD = re.compile(r"[a-z]['\"]? ?[:=\uff1a] ?\S{0,9}$")
 TRUTHS = dict.fromkeys(["yes", "Y", "T", "1"], "yes") | dict.fromkeys(["no", "N", "F", "0"], "no")
 # Beside its opposite, a word is a verdict and no marker of a failed call.
 OPPOSITES = {
@@ -94,17 +95,17 @@ def _among(turns: pd.DataFrame, labels: tuple[str, ...]) -> tuple[Column, dict[s
 
 
 def _of_a_form(turns: pd.DataFrame) -> tuple[Column, dict[str, str]]:
-    answers, typos = [], {}
-    for _, rows in turns.groupby("item"):
-        counts = Counter(_mapped(rows["reply"], label).dropna())
-        options = {x for x, n in counts.items() if n > 1}
-        if any(_sort_of_gold(x) == "letter" for x in set(rows["gold"])):  # so "B) Paris" is B
-            options = set()
-        # Beside only one option, "dessert" may be the other.
-        lone = [x for x in rows["reply"] if len(options) > 1 and label(x) not in options]
-        typos |= (mends := {x: meant for x in lone if (meant := mended(x, options))})
-        answers.append(_without_labels(rows.assign(reply=rows["reply"].replace(mends)), options))
-    return pd.concat(answers).reindex(turns.index), typos
+    answers = _mapped(turns["reply"], label)
+    is_repeated = turns.assign(answer=answers).duplicated(["item", "answer"], keep=False)
+    # Where the gold is a letter, "B) Paris" is B.
+    options = set(
+        answers[is_repeated & (_mapped(turns["gold"], _sort_of_gold) != "letter")].dropna()
+    )
+    # Beside only one option, "dessert" may be the other.
+    has_two = answers.where(is_repeated).groupby(turns["item"]).transform("nunique") > 1
+    lone = turns["reply"][has_two & ~answers.isin(options)] if len(options) < MOST_MENDED else ()
+    typos = {x: meant for x in lone if (meant := mended(x, options))}
+    return _without_labels(turns.assign(reply=turns["reply"].replace(typos)), options), typos
 
 
 def _without_labels(turns: pd.DataFrame, options: Collection[str] = ()) -> Column:
@@ -146,7 +147,7 @@ def _without_labels(turns: pd.DataFrame, options: Collection[str] = ()) -> Colum
             return fitted(answer, sort)
         # Where the right answer is a sentence, so are the wrong ones.
         is_option = sort == "sentence" and "\n" not in text and text in written
-        is_name = not is_sentence(text) and not re.search("[a-z][:\uff1a] ?[^ ]{0,9}$", text)
+        is_name = not (is_sentence(text) or FIELD.search(text) or is_failure(text))
         return fitted(label(spoken(text)), sort) if is_option or is_name else None
 
     def stated(text: str, sort: str) -> str | None:
@@ -156,15 +157,12 @@ def _without_labels(turns: pd.DataFrame, options: Collection[str] = ()) -> Colum
         found = map(answer_in, turns["reply"].tolist(), sorts.tolist())
         return pd.Series(list(found), turns.index, dtype=object)
 
-    sorts = _mapped(turns["gold"], lambda gold: _sort_of_gold(gold or _sentences(options)))
+    sentences = tuple(filter(is_sentence, options))
+    sorts = _mapped(turns["gold"], lambda gold: _sort_of_gold(gold or sentences))
     answers = read_as(sorts)
     if (sorts == "").any():
         answers = read_as(sorts.mask(sorts == "", _usual_sorts(answers, turns)))
     return answers.where(~answers.isin(_stray_letters(answers, turns) - known), None)
-
-
-def _sentences(options: Iterable[str]) -> tuple[str, ...]:
-    return tuple(filter(is_sentence, options))
 
 
 def _sort_of_gold(gold: tuple[str, ...]) -> str:
@@ -172,7 +170,7 @@ def _sort_of_gold(gold: tuple[str, ...]) -> str:
     if gold and set(gold) <= {"yes", "no"}:
         return "truth"
     if "words" in sorts:
-        return "sentence" if _sentences(gold) else "words"
+        return "sentence" if any(map(is_sentence, gold)) else "words"
     return "result" if len(sorts) > 1 else next(iter(sorts), "")
 
 

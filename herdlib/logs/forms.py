@@ -28,6 +28,7 @@ _ASIDE = (
     r"|^(points|feedback) - |\[(score|feedback)\]$"
     r"|\b(comments?|explain|how (sure|confident|certain))\b|^(why\W*|(your )?confidence.*)$"
 )
+_ASKS = "[?\uff1f]"
 _NO_ANSWER = r"(?i)|an[oóô]n[yi]m[a-z]*|匿名|[\d.]+ / \d+"
 # A date and a time of day, in any language.
 _TIME = r"(?=.{12,50}$).*(?:\d{4}|\d[-/.]\d\d?[-/.]\d\d)\D.*\d[:.]\d\d.*"
@@ -55,12 +56,14 @@ def read_form(cells: pd.DataFrame, chosen: Mapping[str, Sequence[str]]) -> Form 
     cells = _without_extra_headers(cells)
     free = [x for x in cells if not cells[x].str.fullmatch(_NO_ANSWER).all()]
     given = {role: [x for y in names for x in called(y, cells)] for role, names in chosen.items()}
+    if not all(given.values()):  # the reader of logs says which name it lacks
+        return None
     free = [x for x in free if not any(x in names for names in given.values())]
     times = [x for x in free if cells[x][cells[x] != ""].str.fullmatch(_TIME).mean() > 0.8]
     accounts = [x for pattern in _ACCOUNTS for x in _like(f"^({pattern})$", free)]
     is_poll = {"Date", "Session", "Voter"} <= set(cells)
     has_people = accounts and (times or is_poll or round_columns(free))
-    if not (_like(_ASKED["agent"], list(cells)) or has_people or (times and _like("[?？]", free))):
+    if not (_like(_ASKED["agent"], list(cells)) or has_people or (times and _like(_ASKS, free))):
         return None
 
     free = [x for x in free if x not in times + accounts + _like(_ASIDE, free)]
@@ -72,12 +75,18 @@ def read_form(cells: pd.DataFrame, chosen: Mapping[str, Sequence[str]]) -> Form 
         roles[role] = roles.get(role) or (found or (accounts if role == "agent" else []))[:1]
         free = [x for x in free if x not in roles[role]]
     roles["answer"] = roles.get("answer") or _questions(cells, free)
-    counts = [x for x in free if cells[x].str.fullmatch(r"\d?").all() and not _like("[?？]", [x])]
+    counts = [x for x in free if cells[x].str.fullmatch(r"\d?").all() and not _like(_ASKS, [x])]
     if counts and counts != roles["answer"] and not (roles["round"] or round_columns(free)):
         raise HerdError(
             f"No header of this form asks for the round, but “{counts[0]}” may. If so, pass "
             "--column round=NAME. If not, delete that column."
         )
+    if roles["round"] and not roles["agent"]:
+        raise HerdError(
+            f"No header of this form asks for a nickname. It has {'; '.join(cells)[:400]}. "
+            "Say which tells people apart, with --column agent=NAME."
+        )
+    cells = cells.replace({x: {"NA": ""} for x in roles["answer"]})  # R writes it for a blank
     kept = [x for names in roles.values() for x in names]
     unread = "; ".join(f"“{x[:60]}”" for x in free if x not in kept)
     notes = [f"These columns were not read: {unread}."] if unread else []
@@ -98,7 +107,7 @@ def _without_extra_headers(cells: pd.DataFrame) -> pd.DataFrame:
 
 def _questions(cells: pd.DataFrame, columns: list[str]) -> list[str]:
     """The columns that hold answers. Free text does only if it is alone."""
-    asked = list(round_columns(columns)) or _like("[?？]", columns)
+    asked = list(round_columns(columns)) or _like(_ASKS, columns)
     asked = asked or named("answer", columns) or [x for x in columns if "Unnamed: " not in x]
     return [x for x in asked if cells[x].nunique() <= MOST_OPTIONS or round_columns([x])] or asked
 

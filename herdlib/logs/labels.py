@@ -38,7 +38,7 @@ SENTENCE = re.compile(
     r"|[\u3002\uff0c]|^I\b.|"
     + cues.any_of("""answer, sorry, as an AI, please, let me, let's, I'm, I am, it's, cannot, can't,
     not enough""")
-    + r"| (?:is|are|was|were|has|have|should|would|could|seems|depends|needs|agree with)\b"
+    + r"| (?:is|are|was|were|has|have|should|would|could|seems|depends|needs|agree with|will \w+)\b"
 )
 FORMULA = re.compile(r"[\\^+*=√π]|\bsqrt\b|(?:\b|\d)pi\b|^[(\[].*,.*[)\]]$|^[-$\d.,/]+ [a-z]+$")
 
@@ -56,7 +56,7 @@ def label(text: str) -> str | None:
         return ", ".join(sorted(set(re.findall(r"\b[A-Z]\b", plain.upper()))))
     if plain in ("true", "false"):
         return cues.SAME_TRUTH[plain]
-    number = number_in(re.sub(r"^(-?\d+),(\d\d?)$", r"\1.\2", plain))
+    number = number_in(re.sub(r"^(-?[\d ]+),(\d\d?)$", r"\1.\2", plain))
     if number is None or abs(number) > 1e300:
         return plain if is_formula(plain) else JOINT.sub(" ", plain)
     return str(number) if number.denominator == 1 else repr(float(number))

@@ -3,7 +3,6 @@
 import difflib
 import re
 import unicodedata
-from collections import Counter
 from collections.abc import Callable, Iterable
 from itertools import combinations
 from typing import Any
@@ -75,7 +74,13 @@ def _strays(turns: pd.DataFrame) -> "pd.Series[bool]":
         )
 
     full = size.groupby(turns["trial"]).transform("max")
-    return rounds["submitted"].transform(company) <= STRAY * full
+    is_lone = rounds["submitted"].transform(company) <= STRAY * full
+    # Once the next round has begun, a second answer in this one is no change of mind.
+    numbers = pd.to_numeric(turns["round"]).mask(is_lone)
+    is_over = numbers.groupby([turns["trial"], turns["item"]]).cummax() > numbers
+    return is_lone | (
+        is_over & turns[~is_lone].duplicated(KEY).reindex(turns.index, fill_value=False)
+    )
 
 
 def with_one_spelling(turns: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
@@ -94,22 +99,19 @@ def with_one_spelling(turns: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
 
 def near_matches(turns: pd.DataFrame) -> list[str]:
     """A warning about names that look alike, and that take turns to be absent from a debate."""
-    debates = turns.groupby(RUN, sort=False)
+    rounds = turns.groupby([*RUN, "round"], sort=False).ngroup()
     answered = turns.groupby([*RUN, "agent"], sort=False)["round"].transform("size")
-    gappy = turns.assign(debate=debates.ngroup())[answered < debates["round"].transform("nunique")]
-    if gappy["agent"].nunique() > MOST_COMPARED:
+    gappy = turns["agent"][answered < turns.groupby(RUN, sort=False)["round"].transform("nunique")]
+    if gappy.nunique() > MOST_COMPARED:
         return []
-    pairs = Counter[tuple[str, str]]()
-    present = {
-        str(name): set(zip(rows["debate"], rows["round"], strict=True))
-        for name, rows in gappy.groupby("agent")
-    }
-    for one, other in combinations(present, 2):
-        if _look_alike(one, other) and present[one].isdisjoint(present[other]):
-            pairs[one, other] = len({x for x, _ in present[one]} & {x for x, _ in present[other]})
-    if not +pairs:
+    present = {str(name): set(own) for name, own in rounds.groupby(gappy)}
+    listed = _listed(
+        f"“{one}” and “{other}”"
+        for one, other in combinations(present, 2)
+        if present[one].isdisjoint(present[other]) and _look_alike(one, other)
+    )
+    if not listed:
         return []
-    listed = _listed(f"“{one}” and “{other}”" for one, other in +pairs)
     return [
         f"These were counted as two agents, but may be one: {listed}. If so, correct the sheet."
     ]

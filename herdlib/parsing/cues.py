@@ -122,7 +122,7 @@ SAME_TRUTH = {"true": "yes", "false": "no", "yes": "true", "no": "false"}
 # What makes a verdict of a label: "it is clearly safe", "I would reject it", but for a proviso.
 COPULAS = any_of("is, looks, seems, appears, remains, appears to be, must be, should be")
 INTENDS = any_of("""I, we, I'd, I'll, I would, I will, I must, we must, we should, I'm, I am,
-    need to, have to, recommend, suggest, vote to, it as, this as""")
+    I think, need to, have to, recommend, suggest, vote to, it as, this as""")
 LEADS = any_of("""so, therefore, thus, hence, overall, please, actually, no, clearly, definitely,
     certainly, indeed, also, still, now, a, an""")
 QUALIFIES = any_of("""but, however, yet, although, though, if, unless, until, once, only, except,

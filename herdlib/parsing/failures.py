@@ -39,4 +39,5 @@ def is_error_text(reply: str) -> bool:
 def is_failure(cell: str) -> bool:
     """Whether a short cell, which would else be a label, stands for a failed call."""
     plain = cell.casefold().replace("_", " ").strip("<>[]()*#.! ")
-    return bool(MARKER.fullmatch(plain) or OUTAGE.search(plain) or is_error_text(cell))
+    is_code = "_" in cell and re.search(r"\b(error|failed|failure|invalid|exceeded)\b", plain)
+    return bool(is_code or MARKER.fullmatch(plain) or OUTAGE.search(plain) or is_error_text(cell))

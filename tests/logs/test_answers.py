@@ -92,7 +92,7 @@ def test_spellings_of_one_answer(answer, spellings):
     assert set(turns["gold"]) == {(answer,)}
 
 
-MARKERS = "None FAILED PARSE_ERROR [ERROR] <timeout> NO_ANSWER JSONParseFailure undefined INVALID"
+MARKERS = "None FAILED PARSE_ERROR [ERROR] <timeout> NO_ANSWER JSONParseFailure undefined ERROR_42"
 
 
 @pytest.mark.parametrize("answer", ["yes", "paris", "B", "7"])

@@ -4,6 +4,8 @@ import datetime
 
 import pandas as pd
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from herdlib import HerdError
 from herdlib.logs import open_log
@@ -108,7 +110,8 @@ def test_a_second_answer_replaces_the_first(form, order):
     sheet = form([("OWL", 1, "Danube"), *LONG], ["Nickname", "Round", RIVERS])
     log = open_log(sheet[::order])
     assert answers(log)["OWL"] == CLASS["owl"]
-    assert "for a later answer in the same round" in log.warnings[0]
+    [warning] = log.warnings
+    assert "for a later answer in the same round" in warning and "OWL" in warning
 
 
 def test_the_later_answer_is_found_by_the_clock_and_not_by_the_alphabet():
@@ -130,3 +133,90 @@ def test_a_wide_sheet_without_names_has_an_agent_in_each_row(tmp_path):
     log = open_log(tmp_path / "sheet.csv")
     assert answers(log) == {"1": "B", "2": "AB", "3": "AA"}
     assert set(log.turns["gold"]) == {("B",)}
+
+
+def game(rounds=2, students=20):
+    """Everyone answers Danube in even rounds, and Zambezi in odd ones."""
+    return [
+        [f"s{who}", number, NAME["DZ"[number % 2]]]
+        for number in range(1, rounds + 1)
+        for who in range(students)
+    ]
+
+
+def read_game(rows, columns=("Nickname", "Round", RIVERS)):
+    sheet = pd.DataFrame(rows, columns=list(columns))
+    times = pd.date_range("2026-03-04 09:00", periods=len(rows), freq="7s")
+    return open_log(sheet.assign(Aikaleima=times.strftime("%d.%m.%Y klo %H.%M.%S")))
+
+
+@given(st.sets(st.integers(21, 39), min_size=1, max_size=4), st.sampled_from([1, 3, 22, "", "x"]))
+@settings(max_examples=15, deadline=None, derandomize=True)
+def test_a_wrong_tap_on_the_round_is_set_aside_and_replaces_nothing(slips, tapped):
+    rows = game()
+    for at in slips:
+        rows[at][1] = tapped
+    log = read_game(rows)
+    assert answers(log) == {f"s{n}": "Z" if n + 20 in slips else "ZD" for n in range(20)}
+    assert all(f"row {at} s{at - 20}" in log.warnings[0] for at in slips)
+
+
+def test_an_answer_to_the_wrong_question_is_set_aside():
+    rows = [[*x, ""] for x in game()] + [[who, n, "", "Yes"] for who, n, _ in game()]
+    rows[10][2:], rows[70][2:] = ["", "No"], ["Zambezi", ""]
+    log = read_game(rows, ["Nickname", "Round", RIVERS, "Tea?"])
+    assert (answers(log, RIVERS)["s10"], answers(log, "Tea?")["s10"]) == ("D", "Y")
+
+
+def test_people_who_each_play_all_their_rounds_at_once_are_no_strays():
+    log = read_game(sorted(game(rounds=4)))
+    assert (set(answers(log).values()), log.warnings) == ({"ZDZD"}, [])
+
+
+@pytest.mark.parametrize(
+    "spelt", ["2nd", "Round 2", "two", "Second", "2.0", "R2", "第2轮", "2 of 4"]
+)
+def test_a_round_as_people_write_it(spelt):
+    rows = game()
+    rows[25][1] = spelt
+    assert set(answers(read_game(rows)).values()) == {"ZD"}
+
+
+def test_a_blank_nickname_is_set_aside_and_a_blank_half_is_the_students_own():
+    rows = [[*x, "Tally" if at % 2 else "Control"] for at, x in enumerate(game())]
+    rows[3][0], rows[25][3] = "", ""
+    log = read_game(rows, ["Nickname", "Round", RIVERS, "Which half of the room are you in?"])
+    assert log.warnings == ["Set aside, with no agent: row 3."]
+    assert log.turns["condition"].value_counts().to_dict() == {"Control": 20, "Tally": 19}
+
+
+@pytest.mark.parametrize(
+    ("given_", "read"),
+    [
+        (["It is the Nile."] * 5 + ["It is the Amazon."], ["it is the nile", "it is the amazon"]),
+        (["Yes, because it floats", "Yes, because it is light"] * 2, None),
+        (["None", "Two"] * 2, None),
+        (["Danube", "Zambezi"] * 2 + ["Danbue", "I think Zambezi"], ["danube", "zambezi"]),
+        (["desert"] * 5 + ["dessert"], None),
+        (["Iraq", "Oman"] * 2 + ["Iran"], None),
+    ],
+)
+def test_a_forms_options_are_what_people_repeat(given_, read):
+    turns = read_game([(f"s{n}", 1, x) for n, x in enumerate(given_)]).turns
+    assert set(turns["answer"]) == set(read or map(str.lower, given_))
+
+
+def test_a_header_in_an_unknown_language_is_asked_for():
+    with pytest.raises(HerdError, match="“Kierros” may"):
+        read_game(game(), ["Nickname", "Kierros", RIVERS])
+    with pytest.raises(HerdError, match="--column agent=NAME"):
+        read_game(game(), ["Nimimerkki", "Round", RIVERS])
+
+
+def test_qualtrics_questions_are_known_by_their_texts():
+    headers = [["Start Date", "Response Type", "Response ID", "Nickname", "Round", RIVERS]]
+    headers += [['{"ImportId":"x"}'] * 6]
+    rows = [["2026-03-02 10:00:00", "IP Address", f"R_{n}", *x] for n, x in enumerate(LONG)]
+    columns = ["StartDate", "Status", "ResponseId", "Q1", "Q2", "Q3"]
+    for top in (headers, headers[:1]):
+        assert answers(open_log(pd.DataFrame(top + rows, columns=columns))) == CLASS
