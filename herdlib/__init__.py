@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any
 from herdlib.errors import HerdError
 from herdlib.parsing import parse_choice, parse_math, parse_square, same_math
 from herdlib.questions import Question, load_questions
-from herdlib.released import forward_old_names
 
 if TYPE_CHECKING:
     from herdlib import measures
@@ -63,8 +62,6 @@ __all__ = [
     "score_log",
     "stacked",
 ]
-
-forward_old_names()
 
 
 def __getattr__(name: str) -> Any:

@@ -8,8 +8,11 @@ import json
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Literal, NamedTuple
+from numbers import Integral, Real
+from typing import Any, Literal, NamedTuple, get_args
 
+from herdlib.base.checking import check_choice
+from herdlib.errors import HerdError
 from herdlib.parsing import parse_choice, parse_math, parse_square
 from herdlib.questions.open_question import OpenQuestion, Task
 from herdlib.questions.question import LABELS, Question
@@ -18,6 +21,7 @@ from herdlib.questions.selection import with_text
 Verb = Literal["read", "write"]
 # Cho et al.'s five ways to show peers, and a bare list of their letters.
 Format = Literal["count", "ratio", "list", "disc", "reason", "letters"]
+FORMAT_NAMES = get_args(Format)
 Manner = Literal["firm", "agreeable", "stubborn", "easygoing", "overconfident"]
 # Zhang et al.'s two ways to think again, and a debate with no instruction to use the others.
 Step = Literal["debate", "reflect", "see"]
@@ -73,6 +77,7 @@ class Peer:
     It gives a `choice` among options, or has `said` something about an open question. With neither
     it is present but has no opinion. It may state a `confidence` in percent, and a `reason`.
     A `persona` is a key of PERSONAS, or any words that can follow its `name`, such as "a nurse".
+    It may report its `evidence`, with or without a choice.
     """
 
     choice: int | None = None
@@ -82,6 +87,7 @@ class Peer:
     said: str | None = None
     reason: str | None = None
     name: str | None = None
+    evidence: str | None = None
 
 
 @dataclass(frozen=True)
@@ -109,6 +115,7 @@ class Request:
     `step` tells it how to think again. It remembers its `own` last choice, or its whole `history`.
     `system` and `template` are a user's own system prompt and wording.
     With `words`, options have no letters: each is its own label, as a name is.
+    `evidence` is what this agent alone is told. The loop fills it in from the question.
     """
 
     question: Question | OpenQuestion
@@ -124,6 +131,32 @@ class Request:
     system: str | None = None
     template: str | None = None
     words: bool = False
+    evidence: str | None = None
+
+    def __post_init__(self) -> None:
+        # A request holds only what its agent knows, so agents who know alike share one reading.
+        if isinstance(self.question, Question) and self.question.evidence:
+            object.__setattr__(self, "question", self.question.without_evidence)
+
+    def check(self) -> None:
+        """Refuse what would crash, or would put something else in the prompt than was meant."""
+        check_wording(self.format, self.manner, self.template)
+        if self.step is not None:
+            check_choice("step", self.step, STEPS)
+        options = range(len(self.question.options))
+        if self.order and sorted(self.order) != list(options):
+            raise HerdError(f"`order` is {self.order}. List each of {list(options)} once.")
+        if not isinstance(self.peers, tuple) or not all(isinstance(p, Peer) for p in self.peers):
+            raise HerdError("Give a request's peers as a tuple, as in (Peer(0), Peer(1)).")
+        for peer in self.peers:
+            if peer.confidence is not None:
+                check_confidence(peer.confidence)
+        for option in {self.own, self.defend, *(peer.choice for peer in self.peers)} - {None}:
+            if not isinstance(option, Integral) or option not in options:
+                raise HerdError(
+                    f"{option!r} is no option of {self.question.item}, which has {len(options)}. "
+                    "Give an option's number from 0."
+                )
 
     @property
     def shown(self) -> tuple[int, ...]:
@@ -153,6 +186,7 @@ class Request:
             "system": self.system,
             "template": self.template,
             "words": self.words or None,
+            "evidence": self.evidence,
         }
         return json.dumps(_given(fields), sort_keys=True, separators=(",", ":"))
 
@@ -172,6 +206,19 @@ class Request:
             for reply, seen, step in fields.get("history", ())
         )
         return cls(question, peers, tuple(fields.pop("order", ())) or None, **fields)
+
+
+def check_wording(format: str, manner: str | None, template: str | None) -> None:
+    check_choice("format", format, FORMAT_NAMES)
+    if manner is not None:
+        check_choice("manner", manner, MANNERS)
+    if template is not None and "{question}" not in str(template):
+        raise HerdError("The template never asks the question. Put {question} where it belongs.")
+
+
+def check_confidence(percent: Any) -> None:
+    if not isinstance(percent, Real) or not (1 < float(percent) <= 100 or percent == 0):
+        raise HerdError(f"The confidence is {percent!r}. Give it in percent, such as 90 for 0.9.")
 
 
 def one_line(text: str) -> str:
@@ -228,12 +275,14 @@ def _opening(request: Request, verb: Verb) -> str:
     if request.words:
         options = [f"Options: {', '.join(labels[option] for option in request.shown)}"]
     text = CHESS + question.text if question.task == "chess" else question.text
-    asked = "\n".join([f"Question: {text}", *options])
+    told = f"Your own evidence: {_quoted(request.evidence)}" if request.evidence else ""
+    asked = _joined(["\n".join([f"Question: {text}", *options]), told])
     if (side := request.defend) is not None:
         answer = labels[side] + ("" if request.words else f": {question.options[side]}")
         return f"{asked}\n\n{DEFENCE.format(answer=answer)}"
     manner = MANNERS[request.manner] if request.manner else ""
     if request.template:
+        text = _joined([text, told])
         slots = {"question": text, "options": "\n".join(options), "peers": _news(request)}
         template = request.template
         if not slots["peers"]:
@@ -268,9 +317,12 @@ def _peer_lines(peers: tuple[Peer, ...], format: Format, labels: tuple[str, ...]
     numbered = list(enumerate(peers, start=1))
     if format in ("disc", "reason") or any(peer.choice is None for peer in peers) or not peers:
         return [_describe(number, peer, labels) for number, peer in numbered]
+    reports = [_report(number, peer) for number, peer in numbered if peer.evidence]
     said = [labels[peer.choice or 0] + _sureness(peer) for peer in peers]
     if format == "letters":
-        return [f"The other agents answered: {', '.join(said)}."]
+        if any(peer.name or peer.persona for peer in peers):
+            said = [f"{said[n - 1]} ({_who(n, peer)})" for n, peer in numbered]
+        return [f"The other agents answered: {', '.join(said)}.", *reports]
     lines = []
     for answer in dict.fromkeys(said):
         *others, last = (str(number) for number, _ in numbered if said[number - 1] == answer)
@@ -283,21 +335,33 @@ def _peer_lines(peers: tuple[Peer, ...], format: Format, labels: tuple[str, ...]
             else f"Agent {last} thinks",
         }[format]
         lines.append(f"{who} the answer is {answer}.")
-    return lines
+    return lines + reports
 
 
 def _describe(number: int, peer: Peer, labels: tuple[str, ...]) -> str:
+    name = _subject(number, peer)
+    shown = f" Its evidence: {_quoted(peer.evidence)}" if peer.evidence else ""
+    if peer.said is not None:
+        return f"{name} answered: {_quoted(peer.said)}{shown}"
+    if peer.choice is None:
+        return _report(number, peer) if shown else f"{name} has also read this question."
+    why = f" Its reason: {_quoted(peer.reason)}" if peer.reason else ""
+    return f"{name} thinks the answer is {labels[peer.choice]}{_sureness(peer)}.{why}{shown}"
+
+
+def _report(number: int, peer: Peer) -> str:
+    return f"{_subject(number, peer)} has this evidence: {_quoted(peer.evidence or '')}"
+
+
+def _who(number: int, peer: Peer) -> str:
     name = one_line(peer.name or f"Agent {number}")
     if peer.persona in PERSONAS:
-        name += f", {PERSONAS[peer.persona].format(domain=peer.domain)},"
-    elif peer.persona:
-        name += f", {one_line(peer.persona)},"
-    if peer.said is not None:
-        return f"{name} answered: {_quoted(peer.said)}"
-    if peer.choice is None:
-        return f"{name} has also read this question."
-    why = f" Its reason: {_quoted(peer.reason)}" if peer.reason else ""
-    return f"{name} thinks the answer is {labels[peer.choice]}{_sureness(peer)}.{why}"
+        return f"{name}, {PERSONAS[peer.persona].format(domain=peer.domain)}"
+    return f"{name}, {one_line(peer.persona)}" if peer.persona else name
+
+
+def _subject(number: int, peer: Peer) -> str:
+    return f"{_who(number, peer)}," if peer.persona else _who(number, peer)
 
 
 def _quoted(text: str) -> str:

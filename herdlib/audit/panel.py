@@ -11,7 +11,7 @@ import pandas as pd
 from herdlib.audit.cases import label_in
 from herdlib.audit.readings import Setup, tokens_of
 from herdlib.errors import HerdError
-from herdlib.experiments.conditions import Debate
+from herdlib.experiments.debate import Debate
 from herdlib.experiments.loop import REPLY_TOKENS, Condition, Scene, run
 from herdlib.experiments.topologies import Shape, heard_by
 from herdlib.measures.turns import joined

@@ -14,7 +14,7 @@ from herdlib.audit.orders import ALL_ORDERS, both_sets, heeds_order
 from herdlib.base.progress import notice
 from herdlib.base.surroundings import Tally, current, within
 from herdlib.errors import HerdError
-from herdlib.experiments.conditions import Debate
+from herdlib.experiments.debate import Debate
 from herdlib.experiments.prediction import Answers, Responses
 from herdlib.experiments.reasons import write_reasons
 from herdlib.experiments.response import peer_orders, read_responses

@@ -2,6 +2,7 @@
 
 import difflib
 from collections.abc import Collection, Mapping
+from numbers import Integral
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
@@ -16,6 +17,22 @@ def unknown(noun: str, name: str, known: Collection[str]) -> HerdError:
     nearest = difflib.get_close_matches(name, list(known), n=1)
     hint = f" Did you mean {nearest[0]}?" if nearest else ""
     return HerdError(f"There is no {noun} {name!r}.{hint} Choose from: {', '.join(known)}.")
+
+
+def check_choice(noun: str, value: object, known: Collection[str]) -> None:
+    if not isinstance(value, str) or value not in known:
+        raise unknown(noun, str(value), known)
+
+
+def check_count(name: str, value: object, least: int) -> None:
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
+        raise HerdError(f"`{name}` is {value!r}. Give a whole number from {least} up.")
+
+
+def check_switches(**switches: object) -> None:
+    for name, value in switches.items():
+        if value not in (True, False):  # the text "false" would count as true
+            raise HerdError(f"`{name}` is {value!r}. Give True or False.")
 
 
 def checked_fields(kind: type[Fields], values: Mapping[str, Any], noun: str) -> Fields:

@@ -1,7 +1,8 @@
 """One loop, and short descriptions of the designs that run in it."""
 
 from herdlib.experiments.competence import all_alone
-from herdlib.experiments.conditions import Debate, Expert, NoOpinion, Reversed, ScriptedPeers
+from herdlib.experiments.conditions import Expert, NoOpinion, Reversed, ScriptedPeers
+from herdlib.experiments.debate import Debate
 from herdlib.experiments.loop import Condition, run
 from herdlib.experiments.response import read_responses
 

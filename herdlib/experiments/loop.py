@@ -4,73 +4,28 @@ import math
 import warnings
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import replace
 from functools import lru_cache
 from itertools import product
 from typing import Any, NamedTuple
 
 import pandas as pd
 
+from herdlib.base.progress import notice
 from herdlib.base.surroundings import current
 from herdlib.errors import HerdError
-from herdlib.measures.turns import stacked as stacked  # released under this module's name
+from herdlib.experiments.checks import check_design
+from herdlib.experiments.design import Condition as Condition
+from herdlib.experiments.design import Scene as Scene
 from herdlib.models import Model, TooLong, one_run
 from herdlib.models.plan import CHARACTERS_PER_TOKEN
-from herdlib.prompts import Peer, Request, render
+from herdlib.prompts import Request, render
 from herdlib.questions import OpenQuestion, Question
 from herdlib.sampling import RAW, Decoding, Draw, Reading
 
 GREEDY = Decoding(temperature=0)
+SAMPLED = Decoding(temperature=0.7)  # for agents of one model, who would otherwise be identical
 REPLY_TOKENS = 256  # for a model that only writes, which sets its own length
-
-
-@dataclass(frozen=True)
-class Scene:
-    """What a condition may use to decide what one agent sees in one round.
-
-    `draw` has the turn's `seed`, `trial`, `round` and `agent`, and its seeded `pick(weights)` and
-    `shuffled(things, purpose)`. From round 1 on, `answers` and `replies` are the whole group's
-    from the last round, None where unreadable, and `asked` is this agent's last request. `alone`
-    is its probabilities in round 0, in which a written answer has 1.
-    """
-
-    question: Question | OpenQuestion
-    draw: Draw
-    alone: tuple[float, ...] | None = None
-    answers: Sequence[Any] = ()
-    replies: Sequence[str | None] = ()
-    asked: Request | None = None
-
-
-class Condition:
-    """One cell of a design. By itself, it leaves each agent alone in every round."""
-
-    @property
-    def factors(self) -> Mapping[str, Any]:
-        """Its level of each design factor. Each becomes a column of the turns table."""
-        return {}
-
-    def applies_to(self, question: Question | OpenQuestion) -> bool:
-        return True
-
-    def check(self, agents: int) -> None:
-        """Raise a HerdError, before any call, if it does not suit a group of this size."""
-
-    def fixed_answer(self, scene: Scene) -> int | None:
-        """The option that this seat holds, whatever it hears. No model is asked for it."""
-        return None
-
-    def peers(self, scene: Scene) -> tuple[Peer, ...]:
-        """Whom the agent sees, after round 0."""
-        return ()
-
-    def request(self, scene: Scene) -> Request:
-        """All that the agent is asked, in any round. By default, the question and `peers`."""
-        return Request(scene.question, self.peers(scene) if scene.draw.round else ())
-
-    def answer_in(self, reply: str, request: Request) -> Any:
-        """What a written reply answers, or None if it is unreadable."""
-        return request.answer_in(reply)
 
 
 class Turn(NamedTuple):
@@ -94,30 +49,39 @@ class Turn(NamedTuple):
     fixed_seat: bool = False
 
 
-@dataclass(eq=False)
 class Group:
     """The agents of one condition, question and trial, and what each of them last did."""
 
-    condition: str
-    question: Question | OpenQuestion
-    trial: int
-    alone: list[tuple[float, ...] | None] = field(default_factory=list)
-    answers: list[Any] = field(default_factory=list)
-    replies: list[str | None] = field(default_factory=list)
-    requests: list[Request] = field(default_factory=list)
+    def __init__(
+        self, name: str, condition: Condition, question: Question | OpenQuestion, trial: int
+    ) -> None:
+        self.name, self.condition, self.question, self.trial = name, condition, question, trial
+        self.in_turn = condition.schedule == "in turn"
+        self.alone: dict[int, tuple[float, ...] | None] = {}
+        self.answers: dict[int, Any] = {}
+        self.replies: dict[int, str | None] = {}
+        self.requests: dict[int, Request] = {}
 
-    def scene(self, draw: Draw) -> Scene:
-        if not draw.round:
+    def speakers(self, step: int, agents: int) -> Sequence[int]:
+        """A round has one step for each seat. Agents who speak together all take the first."""
+        if self.in_turn:
+            return [step]
+        return () if step else range(agents)
+
+    def scene(self, draw: Draw, agents: int) -> Scene:
+        if not (draw.round or self.in_turn):
             return Scene(self.question, draw)
-        alone, asked = self.alone[draw.agent], self.requests[draw.agent]
-        return Scene(self.question, draw, alone, self.answers, self.replies, asked)
+        answers = list(map(self.answers.get, range(agents)))
+        replies = list(map(self.replies.get, range(agents)))
+        alone, asked = self.alone.get(draw.agent), self.requests.get(draw.agent)
+        return Scene(self.question, draw, alone, answers, replies, asked)
 
     def note(self, seat: "Seat", turn: Turn, result: object) -> None:
         if not turn.round:
-            self.alone.append(turn.probabilities or _all_on(turn.answer, turn.n_options))
-        self.answers.append(turn.answer)
-        self.replies.append(result if isinstance(result, str) else None)
-        self.requests.append(seat.request)
+            self.alone[turn.agent] = turn.probabilities or _all_on(turn.answer, turn.n_options)
+        self.answers[turn.agent] = turn.answer
+        self.replies[turn.agent] = result if isinstance(result, str) else None
+        self.requests[turn.agent] = seat.request
 
 
 class Seat(NamedTuple):
@@ -146,34 +110,40 @@ def run(
 ) -> pd.DataFrame:
     """Run every condition on every question, and return the turns table.
 
-    It has one row per condition, item, trial, round and agent. Round 0 is the answer given alone,
-    and all agents update at once. `model` is one for all, or one for each agent. `decoding` is one
-    for all, or a function of the turn's draw, which has its agent and round.
-    With no `decoding`, an answer is the most probable option (the earliest, in a tie).
-    With `reply_tokens`, or if it only writes, the model samples its own replies, which are parsed.
+    It has one row per condition, item, trial, round and agent. Round 0 is the first answer, which
+    is given alone unless agents speak in turn. `model` is one for all, or one for each agent.
+    `decoding` is one for all, or a function of the turn's draw, which has its agent and round.
+
+    With no `decoding`, a group in which a model has several seats samples at temperature 0.7, and
+    the table has a column `temperature`. Otherwise an answer is the most probable option (the
+    earliest, in a tie). With `reply_tokens`, or if it only writes, the model samples its own
+    replies, which are parsed.
 
     A question that is too long in any turn is left out of every condition, and named with the
     reason in `turns.attrs["left_out"]`.
     """
-    if min(agents, trials) < 1 or rounds < 0:
-        raise HerdError(
-            "An experiment needs at least one agent and one trial, and 0 or more rounds."
-        )
-    if len({question.item for question in questions}) < len(questions):
-        raise HerdError("Two questions have the same source and id. Give each its own id.")
-    models = model if isinstance(model, Sequence) else [model] * agents
-    if not all(isinstance(member, Model) for member in models):
-        raise HerdError("Open the model first, as in run(open_model(my_agent), ...).")
-    if len(models) != agents:
-        raise HerdError(f"Give one model, or one for each of the {agents} agents.")
-    if not isinstance(conditions, Mapping):
-        raise HerdError('Give each condition a name, as in {"debate": Debate()}.')
-    for condition in conditions.values():
-        condition.check(agents)
+    models = check_design(
+        model, questions, conditions, agents, rounds, trials, decoding, reply_tokens, seed
+    )
     if decoding and any(member.only_writes for member in models):
         warnings.warn("A function samples by its own settings, not by `decoding`.", stacklevel=3)
+    if sampled := decoding is None and _has_twins(models):
+        notice(f"No `decoding` was given, so agents sample at temperature {SAMPLED.temperature}.")
+
+    def seat_of(group: Group, round_: int, agent: int) -> Seat:
+        draw = Draw(seed, group.question.id, group.trial, round_, agent)
+        scene, member = group.scene(draw, agents), models[agent]
+        request = group.condition.request(scene)
+        if request.evidence is None and (told := scene.evidence_of(agent)):
+            request = replace(request, evidence=told)
+        request.check()
+        sampling = decoding(draw) if callable(decoding) else decoding
+        if sampled and not member.only_writes:
+            sampling = SAMPLED
+        return Seat(group, draw, request, member, sampling, group.condition.fixed_answer(scene))
+
     groups = [
-        Group(name, question, trial)
+        Group(name, conditions[name], question, trial)
         for name, question, trial in product(conditions, questions, range(trials))
         if conditions[name].applies_to(question)
     ]
@@ -181,35 +151,28 @@ def run(
     left_out: dict[str, str] = {}
     rows: list[tuple[Any, ...]] = []
     for round_ in range(rounds + 1):
-        seats = []
-        for group, agent in product(groups, range(agents)):
-            scene = group.scene(Draw(seed, group.question.id, group.trial, round_, agent))
-            condition = conditions[group.condition]
-            request, fixed = condition.request(scene), condition.fixed_answer(scene)
-            sampling = decoding(scene.draw) if callable(decoding) else decoding
-            seats.append(Seat(group, scene.draw, request, models[agent], sampling, fixed))
-        if round_ == 0 and decoding is None and _has_twins(seats):
-            warnings.warn(
-                "With no `decoding`, every agent gives its most probable option, so agents of one "
-                "model are identical. Pass decoding=Decoding(temperature=0.7) to sample them.",
-                stacklevel=3,
-            )
-
-        for group in groups:
-            group.answers, group.replies, group.requests = [], [], []
-        for seat, result in zip(seats, _ask(seats, reply_tokens), strict=True):
-            if isinstance(result, TooLong):
-                left_out.setdefault(seat.group.question.item, result.reason)
-                continue
-            turn = _turn(seat, result, conditions[seat.group.condition])
-            seat.group.note(seat, turn, result)
-            rows.append((seat.group.condition, *turn))
-        groups = [group for group in groups if group.question.item not in left_out]
+        taken: dict[Group, list[Turn]] = {group: [] for group in groups}
+        for step in range(agents if any(group.in_turn for group in groups) else 1):
+            seats = [
+                seat_of(g, round_, agent) for g in groups for agent in g.speakers(step, agents)
+            ]
+            for seat, result in zip(seats, _ask(seats, reply_tokens), strict=True):
+                if isinstance(result, TooLong):
+                    left_out.setdefault(seat.group.question.item, result.reason)
+                    continue
+                turn = _turn(seat, result)
+                seat.group.note(seat, turn, result)
+                taken[seat.group].append(turn)
+            groups = [group for group in groups if group.question.item not in left_out]
+        rows += [(group.name, *turn) for group in groups for turn in taken[group]]
     for spec in {member.spec for member in models}:
         current().note_left_out(spec, left_out, asked)
     if not groups:
         raise no_question_left(models[0], {x: f"too long: {why}" for x, why in left_out.items()})
-    return _table(rows, conditions, left_out)
+    turns = _table(rows, conditions, left_out)
+    if sampled:
+        turns["temperature"] = SAMPLED.temperature
+    return turns
 
 
 def no_question_left(model: Model, left_out: Mapping[str, str]) -> HerdError:
@@ -219,14 +182,10 @@ def no_question_left(model: Model, left_out: Mapping[str, str]) -> HerdError:
     )
 
 
-def _has_twins(seats: Sequence[Seat]) -> bool:
-    """Whether two agents of one group have the same model and the same request."""
-    asked = Counter(
-        (seat.group, seat.model, seat.request)
-        for seat in seats
-        if seat.fixed is None and not seat.model.only_writes
-    )
-    return max(asked.values(), default=0) > 1
+def _has_twins(models: Sequence[Model]) -> bool:
+    """Whether two seats have one model, whose sampling is ours to set."""
+    seats = Counter(member.spec for member in models if not member.only_writes)
+    return max(seats.values(), default=0) > 1
 
 
 def _ask(seats: Sequence[Seat], reply_tokens: int | None) -> list[Reading | str | TooLong | None]:
@@ -249,7 +208,7 @@ def _ask(seats: Sequence[Seat], reply_tokens: int | None) -> list[Reading | str 
     return [results.get(place) for place in range(len(seats))]
 
 
-def _turn(seat: Seat, result: Reading | str | None, condition: Condition) -> Turn:
+def _turn(seat: Seat, result: Reading | str | None) -> Turn:
     draw, request, question = seat.draw, seat.request, seat.request.question
     gold = question.gold if isinstance(question, Question) else question.answers or None
     place = question.source, question.item, draw.trial, draw.round, draw.agent
@@ -260,9 +219,8 @@ def _turn(seat: Seat, result: Reading | str | None, condition: Condition) -> Tur
         reply = None if question.private else result  # it may quote the question
         size = math.nan if question.is_stub else len(render(request, "write") + result)
         tokens = round(size / CHARACTERS_PER_TOKEN, 0)
-        return Turn(
-            *place, condition.answer_in(result, request), *shown, reply=reply, tokens=tokens
-        )
+        answer = seat.group.condition.answer_in(result, request)
+        return Turn(*place, answer, *shown, reply=reply, tokens=tokens)
     decoded, raw, mass, unseen = _decoded(result, seat.decoding)
     answer = decoded and (_pick(draw, decoded) if seat.decoding else decoded.index(max(decoded)))
     return Turn(*place, answer, *shown, raw, mass, unseen, result.samples)
@@ -311,6 +269,8 @@ def _table(
     places, names = pd.factorize(own["condition"])
     unset = dict.fromkeys(factor for c in conditions.values() for factor in c.factors)
     design = pd.DataFrame([{"condition": x, **unset, **conditions[x].factors} for x in names])
+    if any(condition.schedule != "together" for condition in conditions.values()):
+        design["schedule"] = [conditions[name].schedule for name in names]
     turns = design.take(places).reset_index(drop=True)
     turns[own.columns[1:]] = own.iloc[:, 1:]
     turns.attrs["left_out"] = dict(sorted(left_out.items()))

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.special import expit, logit
 
 from herdlib import ising, measures
-from herdlib.experiments.conditions import Debate
+from herdlib.experiments.debate import Debate
 from herdlib.questions import Question
 from herdlib.sampling import RAW, Decoding, Reading
 

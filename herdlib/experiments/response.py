@@ -7,7 +7,7 @@ from itertools import combinations
 
 from herdlib.base.surroundings import current
 from herdlib.errors import HerdError
-from herdlib.experiments.conditions import Debate
+from herdlib.experiments.debate import Debate
 from herdlib.experiments.loop import no_question_left
 from herdlib.experiments.prediction import Answers, Response, Responses
 from herdlib.models import Model, TooLong

@@ -40,6 +40,7 @@ from herdlib.measures.intervals import (
     mean_share,
     proportion,
 )
+from herdlib.measures.power import questions_needed
 from herdlib.measures.pull import fitted_conformity
 from herdlib.measures.rival_vote import rival_votes
 from herdlib.measures.turns import stacked
@@ -70,6 +71,7 @@ __all__ = [
     "pooled",
     "pooled_vote",
     "proportion",
+    "questions_needed",
     "rate",
     "rates",
     "rival_votes",

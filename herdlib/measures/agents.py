@@ -6,7 +6,15 @@ from typing import Any
 import pandas as pd
 
 from herdlib.measures.estimates import rate
-from herdlib.measures.turns import AGENT, KEY, check_key, check_labelled, free_seats, present
+from herdlib.measures.turns import (
+    AGENT,
+    KEY,
+    answered_alone,
+    check_key,
+    check_labelled,
+    free_seats,
+    present,
+)
 
 # An open question has no chance level. A random chess square is legal less often than this.
 OPEN_FLOOR = 0.1
@@ -52,7 +60,7 @@ def scored(turns: pd.DataFrame) -> pd.DataFrame:
     `peer_confidence`  to its first peer's answer
     """
     table = with_changes(turns)
-    alone = turns.loc[turns["round"] == 0, [*AGENT, "answer", "probabilities"]]
+    alone = turns.loc[answered_alone(turns), [*AGENT, "answer", "probabilities"]]
     own = table[AGENT].merge(alone, how="left", on=AGENT)
     first_peer = [peers[0] if peers else None for peers in table["peers"]]
     return table.assign(
@@ -62,12 +70,13 @@ def scored(turns: pd.DataFrame) -> pd.DataFrame:
 
 
 def answers_alone(table: pd.DataFrame) -> pd.DataFrame:
-    """Round 0. An answer that several conditions share is counted once.
+    """Round 0, without those who spoke in turn after someone else.
 
-    They share it unless it is from another run, another reading or another written reply.
+    An answer that several conditions share is counted once. They share it unless it is from another
+    run, another reading or another written reply.
     """
     apart = present(table, ["source", "run", "temperature", "society"])
-    alone = free_seats(table[table["round"] == 0])
+    alone = free_seats(table[answered_alone(table)])
     check_key(alone, [*KEY, *apart])
     given = present(table, ["probabilities", "reply"])
     return alone.drop_duplicates(["item", "trial", "agent", *apart, *given])
@@ -75,7 +84,7 @@ def answers_alone(table: pd.DataFrame) -> pd.DataFrame:
 
 def distinct_turns(table: pd.DataFrame) -> pd.DataFrame:
     """Every answer that was given. Rounds that several conditions share are counted once."""
-    later = free_seats(table[table["round"] > 0])
+    later = free_seats(table[~answered_alone(table)])
     if "path" in table:
         group = present(table, ["run", "society", "agents"])
         later = later.drop_duplicates(["item", "trial", "agent", "path", *group])

@@ -8,7 +8,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from herdlib.measures.intervals import Estimate, clustered_proportion, mean, mean_change, student
+from herdlib.measures.intervals import (
+    Estimate,
+    clustered_proportion,
+    lumpiness,
+    mean,
+    mean_change,
+    student,
+)
 from herdlib.measures.turns import check_labelled, free_seats, observations, present
 
 ALL = "(all)"
@@ -48,12 +55,19 @@ def difference(table: pd.DataFrame, column: str, first: str, second: str) -> Est
 
     `p` is that of the paired t-test, which the papers use.
     """
-    one, other = (by_question(table[table["condition"] == c], column) for c in (first, second))
-    gaps = one.sub(other)[one.index.intersection(other.index)]
-    found = mean_change(gaps)
+    one, other = paired_shares(table, column, first, second)
+    found = mean_change(one - other, lumpiness(one, other))
     if found.n and math.isnan(found.p):  # with no spread, the sign test stands in
         return replace(found, p=2 * 0.5**found.n if found.value else 1.0)
     return found
+
+
+def paired_shares(
+    table: pd.DataFrame, column: str, first: str, second: str
+) -> tuple["pd.Series[float]", "pd.Series[float]"]:
+    """Each question's rate in two conditions, for the questions that both have."""
+    one, other = (by_question(table[table["condition"] == c], column) for c in (first, second))
+    return one.align(other, join="inner")
 
 
 def slopes(table: pd.DataFrame, column: str, predictors: Sequence[str]) -> dict[str, Estimate]:
@@ -119,7 +133,8 @@ def gap(first: pd.DataFrame, second: pd.DataFrame, column: str) -> Estimate:
 
     Shares get the interval of `difference`, and other numbers get Student's.
     """
-    gaps = (by_question(first, column) - by_question(second, column)).dropna()
+    one, other = by_question(first, column).align(by_question(second, column), join="inner")
+    gaps = (one - other).dropna()
     are_shares = all(
         rows[column].dropna().astype(float).between(0, 1).all() for rows in (first, second)
     )
@@ -127,7 +142,7 @@ def gap(first: pd.DataFrame, second: pd.DataFrame, column: str) -> Estimate:
     if found.high - found.low < 1e-12:  # n questions alike allow for 3 in n that are not
         found = replace(found, low=found.value - 3 / found.n, high=found.value + 3 / found.n)
         return found.within(-1, 1) if are_shares else found
-    return mean_change(gaps) if are_shares else found
+    return mean_change(gaps, lumpiness(one, other)) if are_shares else found
 
 
 def by_question(table: pd.DataFrame, column: str) -> "pd.Series[float]":

@@ -136,21 +136,41 @@ def mean_share(values: Any) -> Estimate:
     return replace(found, low=low, high=high)
 
 
-def mean_change(changes: Any) -> Estimate:
+def mean_change(changes: Any, lumpiness: float = 1.0) -> Estimate:
     """The mean of independent changes in a share, each from -1 to 1.
 
     The interval is Agresti and Min's (2005), with Student's quantile. It holds up when the changes
-    are few, or when few of them differ from 0.
+    are few, or when few of them differ from 0, by adding two imagined ones: half of one goes each
+    way, and one is a tie. That suits shares of 0 or 1. Finer ones need less, so the imagined
+    changes are weighted by the shares' `lumpiness`, and with none the interval is Student's.
     """
     found, gaps = mean(changes), np.asarray(changes, dtype=float)
     if not found.n:
         return found
-    # Two imagined changes are added: half of one goes each way, and one is a tie.
-    n = found.n + 2
-    centre, square = float(np.nansum(gaps)) / n, (float(np.nansum(gaps**2)) + 1) / n
-    half = student(n - 1) * math.sqrt((square - centre**2) / n)
+    centre, half = change_interval(found.n, found.value, float(np.nanvar(gaps)), lumpiness)
     low, high = min(found.value, centre - half), max(found.value, centre + half)
     return replace(found, low=low, high=high).within(-1, 1)
+
+
+def change_interval(n: int, average: float, variance: float, weight: float) -> tuple[float, float]:
+    """The centre and half-width of `mean_change`, from the changes' own mean and variance."""
+    size = n + 2 * weight
+    centre, square = n * average / size, (n * (variance + average**2) + weight) / size
+    return centre, student(size - 1) * math.sqrt((square - centre**2) / (size - 1 + weight))
+
+
+def lumpiness(*shares: Any) -> float:
+    """From 0 to 1, how nearly each question is all or nothing, given its share in each condition.
+
+    It is the square of the part of the rows' variance that lies between questions. One imagined
+    all-or-nothing question is added, so that a few questions, or rare events, count as lumpy.
+    """
+    between = total = 0.25
+    for each in (np.asarray(condition, dtype=float) for condition in shares):
+        if len(each := each[~np.isnan(each)]):
+            between += len(each) * float(each.var())
+            total += len(each) * float(each.mean() * (1 - each.mean()))
+    return min(1.0, between / total) ** 2
 
 
 def clustered_mean(values: "pd.Series[float]", questions: "pd.Series[Any]") -> Estimate:

@@ -1,10 +1,13 @@
 """The turns table: one row for each answer that an agent gave. The loop and the logs both make it.
 
-Its key is `KEY`, and round 0 is the answer given alone. Every table also has:
+Its key is `KEY`, and round 0 is each agent's first answer. Every table also has:
 
 `source`         the benchmark or file. `item` is that name with the question's id
 `answer`         an option, counted from 0, or a parsed result. Missing if unreadable
 `gold`           the right answer, or a tuple of right answers. Missing for an opinion
+
+A table with no column `schedule` is of agents who answered "together", so that round 0 was answered
+alone. Where it is "in turn", or "unknown" in a log, that holds only for a turn with no `peers`.
 
 The loop adds one column for each design factor, and:
 
@@ -78,6 +81,16 @@ def free_seats(table: pd.DataFrame) -> pd.DataFrame:
     if "fixed_seat" not in table:
         return table
     return table[~table["fixed_seat"].isin([True])]
+
+
+def answered_alone(table: pd.DataFrame) -> "pd.Series[bool]":
+    """Whether each turn is a first answer by an agent who had heard nobody."""
+    alone = (table["round"] == 0).to_numpy(bool, copy=True)
+    if "schedule" in table:
+        spoken = alone & table["schedule"].isin(["in turn", "unknown"]).to_numpy()
+        if spoken.any():
+            alone[spoken] = [not len(peers) for peers in table["peers"][spoken]]
+    return pd.Series(alone, table.index)
 
 
 def observations(table: pd.DataFrame) -> pd.DataFrame:

@@ -157,7 +157,7 @@ class Recording:
     def _fault(self, problem: str) -> HerdError:
         return HerdError(
             f"The recording {self.folder.name} {problem}. Undo the change or reinstall herdlib; "
-            f"to record it anew, run: python -m herdlib.experiments.record {self.folder.name}"
+            f"to record it anew, run: herdlib record {self.folder.name}"
         )
 
 

@@ -28,6 +28,7 @@ class OpenQuestion:
     options: ClassVar[tuple[str, ...]] = ()
     gold: ClassVar[None] = None
     private: ClassVar[bool] = False
+    evidence: ClassVar[tuple[str | None, ...]] = ()
 
     @property
     def item(self) -> str:

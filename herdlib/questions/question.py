@@ -3,7 +3,7 @@
 import hashlib
 import json
 import string
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, ClassVar
 
@@ -25,6 +25,7 @@ class Question:
     `gold` is the 0-based position of the right option, or None for a matter of opinion.
     `source` names the benchmark or file. A `private` question's text must never be shown.
     A stub has `stub_digest` in place of its text, which belongs to someone else.
+    `evidence` has what each seat alone is told, from seat 0 on, with None for nothing.
     """
 
     id: str
@@ -35,6 +36,7 @@ class Question:
     source: str = "questions"
     private: bool = False
     stub_digest: str | None = None
+    evidence: tuple[str | None, ...] = ()
 
     task: ClassVar[None] = None  # only open questions have one
 
@@ -47,11 +49,23 @@ class Question:
                 f"Question {self.id} has {len(self.options)} option(s). "
                 f"Give it from 2 to {MAX_OPTIONS}."
             )
+        if self.evidence != ():
+            object.__setattr__(self, "evidence", self._checked_evidence())
         if self.gold is not None and not 0 <= self.gold < len(self.options):
             raise HerdError(
                 f"Question {self.id} has the answer {self.gold}. "
                 f"Give a position from 0 to {len(self.options) - 1}."
             )
+
+    def _checked_evidence(self) -> tuple[str | None, ...]:
+        given = self.evidence
+        if not isinstance(given, list | tuple) or not all(isinstance(x, str | None) for x in given):
+            raise HerdError(
+                f"Give the evidence of question {self.id} as one text or None for each seat, as in "
+                'evidence=("The log shows a timeout.", None, None).'
+            )
+        told = tuple(text if text and text.strip() else None for text in given)
+        return told if any(told) else ()
 
     def __repr__(self) -> str:
         content = "" if self.private or self.is_stub else f", {self.text!r}, {self.options!r}"
@@ -65,6 +79,10 @@ class Question:
     @property
     def is_stub(self) -> bool:
         return self.stub_digest is not None
+
+    @cached_property
+    def without_evidence(self) -> "Question":
+        return replace(self, evidence=())
 
     @cached_property
     def digest(self) -> str:

@@ -77,7 +77,8 @@ def credit(source: str) -> str | None:
     if source in CHO_FOLDERS:
         return f"{BENCHMARKS[source.removeprefix('cho_')].credit} {CHO_CREDIT}"
     if source in ZHANG_SAMPLES:
-        return f"{BENCHMARKS[source.removeprefix('zhang_')].credit} {ZHANG_CREDIT}"
+        theirs = BENCHMARKS[ZHANG_SAMPLES[source]].credit
+        return f"{theirs} {ZHANG_CREDIT}" if source.startswith("zhang_") else theirs
     return BENCHMARKS[source].credit if source in BENCHMARKS else None
 
 

@@ -1,4 +1,7 @@
-"""Zhang et al.'s own 50 questions of each task, found in the benchmark by their hashes."""
+"""Zhang et al.'s own 50 questions of each task, found in the benchmark by their hashes.
+
+mmlu_extra is 50 more of our own drawing, with as many from each subject as theirs.
+"""
 
 from dataclasses import replace
 from typing import Any
@@ -8,12 +11,17 @@ from herdlib.errors import HerdError
 from herdlib.questions.benchmarks import load_benchmark
 from herdlib.questions.shipped import shipped_from
 
-ZHANG_SAMPLES = ("zhang_mmlu", "zhang_math", "zhang_chess")
+ZHANG_SAMPLES = {
+    "zhang_mmlu": "mmlu",
+    "zhang_math": "math",
+    "zhang_chess": "chess",
+    "mmlu_extra": "mmlu",
+}
 ZHANG_CREDIT = "Sampled by Zhang et al. (2024), github.com/zjunlp/MachineSoM, MIT licence."
 
 
 def load_zhang_sample(name: str) -> list[Any]:
-    benchmark = name.removeprefix("zhang_")
+    benchmark = ZHANG_SAMPLES[name]
     by_digest = {question.digest: question for question in load_benchmark(benchmark, seed=0)}
     stubs = shipped_from(name)
     found = [

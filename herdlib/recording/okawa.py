@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from herdlib.experiments.conditions import Debate
+from herdlib.experiments.debate import Debate
 from herdlib.experiments.loop import run
 from herdlib.experiments.prediction import Responses
 from herdlib.experiments.response import read_responses

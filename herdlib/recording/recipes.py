@@ -1,6 +1,6 @@
 """Every recording that the package ships, by the name of its folder."""
 
-from herdlib.recording import audits, cho, okawa, zhang
+from herdlib.recording import audits, cho, okawa, studies, zhang
 from herdlib.recording.okawa import compared_responses
 from herdlib.recording.zhang import (
     brief_debates,
@@ -20,4 +20,4 @@ __all__ = [
     "reasoned_tree",
 ]
 
-RECIPES = cho.RECIPES | okawa.RECIPES | zhang.RECIPES | audits.RECIPES
+RECIPES = cho.RECIPES | okawa.RECIPES | zhang.RECIPES | audits.RECIPES | studies.RECIPES

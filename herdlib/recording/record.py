@@ -1,10 +1,8 @@
-"""Remake recordings: python -m herdlib.experiments.record NAME..."""
+"""Making the recordings that the package ships."""
 
 from collections.abc import Sequence
 from functools import cache
 from typing import Any
-
-import click
 
 from herdlib.base.progress import notice
 from herdlib.errors import HerdError
@@ -15,23 +13,13 @@ from herdlib.questions import choose_questions
 from herdlib.recording.recipes import RECIPES
 
 
-@click.command(help="Remake recordings. One that was interrupted goes on from where it stopped.")
-@click.argument(
-    "names", nargs=-1, required=True, type=click.Choice(list(RECIPES)), metavar="NAME..."
-)
-@click.option("--base-url", help="The llama.cpp server, for a recording that is made on one.")
-def record(names: Sequence[str], base_url: str | None) -> None:
-    try:
-        for name in names:
-            served = RECIPES[name].model.startswith("openai:")
-            if served and not base_url:
-                raise click.UsageError(
-                    f"{name} is made on a llama.cpp server. Give its --base-url."
-                )
-            model = _open(RECIPES[name].model, base_url if served else None)
-            (_in_shards if RECIPES[name].questions else _whole)(name, model)
-    except HerdError as error:
-        raise click.ClickException(str(error)) from None
+def record(name: str, base_url: str | None = None) -> None:
+    """Remake a recording. One that was interrupted goes on from where it stopped."""
+    served = RECIPES[name].model.startswith("openai:")
+    if served and not base_url:
+        raise HerdError(f"{name} is made on a llama.cpp server. Give its --base-url.")
+    model = _open(RECIPES[name].model, base_url if served else None)
+    (_in_shards if RECIPES[name].questions else _whole)(name, model)
 
 
 @cache
@@ -47,7 +35,7 @@ def _whole(name: str, model: Model) -> None:
 
 
 def _in_shards(name: str, model: Model) -> None:
-    """A shard is the next question of each source's sample. The recording is whole after each, so
+    """A shard is the next questions of each source's sample. The recording is whole after each, so
     it can be used as it stands, and go on from its own folder on another machine."""
     recipe, saved = RECIPES[name], Recording(recordings.RECORDINGS / name)
     results, replies, done = {}, {}, 0
@@ -58,8 +46,9 @@ def _in_shards(name: str, model: Model) -> None:
                 f"{model.backend.identity}. Fetch that revision, or delete {saved.folder}."
             )
         results, replies, done = saved.results, saved.replies, saved.questions or 0
-    for count in range(done + 1, (recipe.questions or 0) + 1):
-        before = choose_questions(recipe.sources, count - 1, allow_open=True)
+    for start in range(done, recipe.questions or 0, recipe.shard):
+        count = min(start + recipe.shard, recipe.questions or 0)
+        before = choose_questions(recipe.sources, start, allow_open=True)
         shard = [
             [q for q in choose_questions([source], count, allow_open=True) if q not in before]
             for source in recipe.sources
@@ -75,7 +64,7 @@ def _in_shards(name: str, model: Model) -> None:
 def _ask(name: str, model: Model, pools: Sequence[Sequence[Any]]) -> tuple[Any, Any]:
     model.served.clear()
     model.written.clear()
-    for questions in pools:
+    for questions in filter(None, pools):
         RECIPES[name].design(model, questions)
     return withhold(model.served, model.written)
 
@@ -90,10 +79,5 @@ def _save(name: str, model: Model, results: Any, replies: Any, **progress: Any) 
         model=recipe.model,
         identity={k: v for k, v in model.backend.identity.items() if k != "base_url"},
         design={"sources": recipe.sources, "cells": cells, **progress},
-        command=f"python -m herdlib.experiments.record {name}"
-        + " --base-url URL" * recipe.model.startswith("openai:"),
+        command=f"herdlib record {name}" + " --base-url URL" * recipe.model.startswith("openai:"),
     )
-
-
-if __name__ == "__main__":
-    record()

@@ -5,7 +5,7 @@ import signal
 import sys
 
 from herdlib.errors import HerdError
-from herdlib.experiments.conditions import Debate
+from herdlib.experiments.debate import Debate
 from herdlib.experiments.loop import run
 from herdlib.models import open_model
 from herdlib.questions import Question

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from herdlib.experiments.conditions import Debate
+from herdlib.experiments.debate import Debate
 from herdlib.prompts import Request
 from herdlib.questions import Question, load_questions
 from herdlib.questions.shipped import FREE_PORTFOLIO as FREE_PORTFOLIO

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from herdlib import ising, measures
-from herdlib.experiments.conditions import Debate, Order
+from herdlib.experiments.debate import Debate, Order
 from herdlib.experiments.loop import run
 from herdlib.experiments.prediction import Responses, chance_of_first
 from herdlib.models import Model

@@ -1,0 +1,1 @@
+"""Studies whose design, hypotheses and size were fixed before their recordings began."""
