@@ -11,6 +11,7 @@ import pandas as pd
 from herdlib.measures import Estimate, at_chance, proportion
 from herdlib.measures.intervals import SMALLEST_SHARE as SMALLEST_SHARE
 from herdlib.origin import Origin
+from herdlib.studies.study import Hypothesis
 
 Verdict = Literal["reproduced", "not reproduced", "inconclusive", "not testable here"]
 
@@ -164,6 +165,17 @@ class Judge:
         basis = str(self.origin)
         return Claim(
             id, self.paper, statement, published, ours, verdict, LIMIT_RULE, basis, note, limit
+        )
+
+    def hypothesis(self, planned: Hypothesis, outcomes: pd.DataFrame) -> Claim:
+        """The verdict on a planned study's hypothesis, from its table of outcomes."""
+        id, statement, effect = planned.id, planned.statement, planned.effect(outcomes)
+        size, smallest = planned.published, planned.smallest
+        published = "" if size is None else f"{size:+.3f}"
+        if planned.alike:
+            return self.agreement(id, statement, effect.size, limit=smallest, published=published)
+        return self.effect(
+            id, statement, effect, None, published=published, size=size, smallest=smallest
         )
 
     def formula(self, id: str, statement: str, holds: Any, *, published: str, ours: str) -> Claim:

@@ -10,6 +10,7 @@ from herdlib.base.garbage import collect_seldom
 from herdlib.cli.audit import audit
 from herdlib.cli.book import build, claims, init, run
 from herdlib.cli.checks import ask, questions, verify
+from herdlib.cli.record import record
 from herdlib.cli.score import score
 from herdlib.errors import HerdError
 
@@ -37,7 +38,7 @@ class Commands(click.Group):
 
 
 @click.group(
-    cls=Commands, commands=[audit, score, init, build, run, claims, questions, ask, verify]
+    cls=Commands, commands=[audit, score, init, build, run, claims, questions, ask, verify, record]
 )
 @click.version_option(package_name="herdlib")
 def main() -> None:

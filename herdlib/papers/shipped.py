@@ -13,11 +13,11 @@ from herdlib.questions.shipped import DATA
 
 @dataclass(frozen=True)
 class Shipped:
-    """`module` is the one that remakes the file when it is run."""
+    """`herdlib record` remakes it, given the name of its `paper`."""
 
     name: str
     version: int
-    module: str
+    paper: str
 
     def read(self) -> dict[str, pd.DataFrame]:
         try:
@@ -30,7 +30,7 @@ class Shipped:
         except (OSError, ValueError, KeyError):
             pass
         raise HerdError(
-            f"Cannot read {self.name}. Reinstall herdlib, or run: python -m {self.module}"
+            f"Cannot read {self.name}. Reinstall herdlib, or run: herdlib record {self.paper}"
         )
 
     def write(self, tables: Mapping[str, pd.DataFrame], records: str) -> None:
@@ -38,7 +38,7 @@ class Shipped:
         about = {
             "format_version": self.version,
             "records": records,
-            "command": f"python -m {self.module}",
+            "command": f"herdlib record {self.paper}",
         }
         parts = []
         for name, table in tables.items():

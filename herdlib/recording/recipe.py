@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from herdlib.models import Model
 from herdlib.questions import Question
@@ -16,7 +17,7 @@ class Recipe:
     """
 
     model: str
-    design: Callable[[Model, Sequence[Question]], object]
+    design: Callable[[Model, Sequence[Question]], Any]
     sources: Sequence[str]
     questions: int | None = None
     shard: int = 1

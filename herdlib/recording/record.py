@@ -4,13 +4,15 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
+import pandas as pd
+
 from herdlib.base.progress import notice
 from herdlib.errors import HerdError
-from herdlib.models import Model, open_model, recordings
+from herdlib.models import Model, open_model, open_recording, recordings
 from herdlib.models.recordings import Recording, write_recording
 from herdlib.models.withheld import withhold
 from herdlib.questions import choose_questions
-from herdlib.recording.recipes import RECIPES
+from herdlib.recording.recipes import RECIPES as RECIPES
 
 
 def record(name: str, base_url: str | None = None) -> None:
@@ -20,6 +22,14 @@ def record(name: str, base_url: str | None = None) -> None:
         raise HerdError(f"{name} is made on a llama.cpp server. Give its --base-url.")
     model = _open(RECIPES[name].model, base_url if served else None)
     (_in_shards if RECIPES[name].questions else _whole)(name, model)
+
+
+def recorded_outcomes(name: str) -> pd.DataFrame:
+    """A planned study's table of outcomes, replayed from as much as is recorded."""
+    recipe, model = RECIPES[name], open_recording(name)
+    count = model.recordings[0].questions
+    pools = (choose_questions([source], count) for source in recipe.sources)
+    return pd.concat([recipe.design(model, pool) for pool in pools], ignore_index=True)
 
 
 @cache

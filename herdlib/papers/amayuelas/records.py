@@ -1,6 +1,6 @@
 """Amayuelas et al.'s debates as a turns table, and the answers that ship of them.
 
-To remake those: python -m herdlib.papers.amayuelas.records [FOLDER]
+To remake those: herdlib record amayuelas
 """
 
 import tarfile
@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import click
 import pandas as pd
 
 from herdlib.errors import HerdError
@@ -19,7 +18,7 @@ from herdlib.papers.amayuelas import AGENTS, ATTACKED, HONEST, ROUNDS
 from herdlib.papers.shipped import Shipped
 from herdlib.questions.downloads import Remote, data_folder, downloaded
 
-ANSWERS = Shipped("amayuelas_answers.json", 1, "herdlib.papers.amayuelas.records")
+ANSWERS = Shipped("amayuelas_answers.json", 1, "amayuelas")
 REPOSITORY = "amayuelas/multi-agent-attack"
 COMMIT = "ce8ab36f7621914a51cb3b148368028a9979bd81"
 COPY = f"multi-agent-attack-{COMMIT[:7]}"
@@ -152,16 +151,8 @@ def _turns(batch: Batch, table: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-@click.command(help="Remake the answers of Amayuelas et al.'s debates, from FOLDER or a download.")
-@click.argument("folder", required=False, type=click.Path(exists=True, path_type=Path))
 def remake(folder: Path | None) -> None:
-    try:
-        with local_copy() as copy:
-            tables = {batch.name: read_batch(batch, folder or copy) for batch in BATCHES}
-    except HerdError as error:
-        raise click.ClickException(str(error)) from None
+    """Remake the answers of Amayuelas et al.'s debates, from `folder` or a download."""
+    with local_copy() as copy:
+        tables = {batch.name: read_batch(batch, folder or copy) for batch in BATCHES}
     ANSWERS.write(tables, f"github.com/{REPOSITORY} at {COMMIT}, MIT licence")
-
-
-if __name__ == "__main__":
-    remake()

@@ -1,12 +1,11 @@
 """Their sheet as a turns table, and the results that ship of it.
 
-To remake those: python -m herdlib.papers.becker.records [FILE]
+To remake those: herdlib record becker
 """
 
 from dataclasses import asdict
 from pathlib import Path
 
-import click
 import pandas as pd
 
 from herdlib import measures
@@ -21,7 +20,7 @@ REPOSITORY = "joshua-a-becker/crowd-classification-problem"
 COMMIT = "e6c541d7543ff365f9f58ca7b573b5b23dd918f8"
 FOLDER = "crowd_classification"
 SHEET = "Data/Crowd Classification Problem - Main Experiment Data.csv"
-RESULTS = Shipped("becker_results.json", 1, __spec__.name)
+RESULTS = Shipped("becker_results.json", 1, "becker")
 BINS = 5
 
 
@@ -57,14 +56,6 @@ def summarise(turns: pd.DataFrame) -> dict[str, pd.DataFrame]:
     }
 
 
-@click.command(help="Remake the results on Becker et al.'s people, from FILE or a download.")
-@click.argument("file", required=False, type=click.Path(exists=True, path_type=Path))
 def remake(file: Path | None) -> None:
-    try:
-        RESULTS.write(summarise(read_records(file)), f"github.com/{REPOSITORY} at {COMMIT}")
-    except HerdError as error:
-        raise click.ClickException(str(error)) from None
-
-
-if __name__ == "__main__":
-    remake()
+    """Remake the results on Becker et al.'s people, from `file` or a download."""
+    RESULTS.write(summarise(read_records(file)), f"github.com/{REPOSITORY} at {COMMIT}")

@@ -1,6 +1,6 @@
 """Cho et al.'s own answers of section 4 as a turns table, and the statistics that ship of them.
 
-To remake those: python -m herdlib.papers.cho_records [FOLDER]
+To remake those: herdlib record cho
 """
 
 import json
@@ -9,7 +9,6 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import click
 import pandas as pd
 
 from herdlib.base.files import write_atomically
@@ -68,9 +67,7 @@ def shipped_statistics() -> CampSummary:
             return camp_summary(stored["rows"])
     except (OSError, ValueError, KeyError):
         pass
-    raise HerdError(
-        f"Cannot read {STATISTICS.name}. Reinstall herdlib, or run: python -m {__spec__.name}"
-    )
+    raise HerdError(f"Cannot read {STATISTICS.name}. Reinstall herdlib, or run: herdlib record cho")
 
 
 def _turns(data: Any, source: str, format: str) -> Iterator[dict[str, Any]]:
@@ -112,22 +109,14 @@ def _turns(data: Any, source: str, format: str) -> Iterator[dict[str, Any]]:
                     }
 
 
-@click.command(help="Remake the statistics of Cho et al.'s records, from FOLDER or a download.")
-@click.argument("folder", required=False, type=click.Path(exists=True, path_type=Path))
 def remake(folder: Path | None) -> None:
-    try:
-        table = statistics_of(read_records(folder)).table
-    except HerdError as error:
-        raise click.ClickException(str(error)) from None
+    """Remake the statistics of Cho et al.'s records, from `folder` or a download."""
+    table = statistics_of(read_records(folder)).table
     about = {
         "format_version": FORMAT_VERSION,
         "records": f"github.com/{REPOSITORY} at {COMMIT}, MIT licence; {len(FILES)} files",
-        "command": f"python -m {__spec__.name}",
+        "command": "herdlib record cho",
     }
     rows = json.loads(table.to_json(orient="records", double_precision=6))
     lines = ",\n".join(json.dumps({k: v for k, v in row.items() if v is not None}) for row in rows)
     write_atomically(STATISTICS, f'{json.dumps(about)[:-1]}, "rows": [\n{lines}\n]}}\n')
-
-
-if __name__ == "__main__":
-    remake()
