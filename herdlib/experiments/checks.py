@@ -57,9 +57,8 @@ def _check_questions(questions: Any, agents: int) -> None:
     if len({question.item for question in questions}) < len(questions):
         raise HerdError("Two questions have the same source and id. Give each its own id.")
     for question in questions:
-        if any(question.evidence[agents:]):
+        if len(question.evidence) > agents:
             raise HerdError(
-                f"Question {question.item} has evidence for {len(question.evidence)} seats, and "
-                f"with agents={agents} some would reach nobody. "
-                f"Run it with agents={len(question.evidence)}."
+                f"Question {question.item} has evidence for agent {len(question.evidence)}, and "
+                f"this run has {agents}. Give agents={len(question.evidence)} or more."
             )

@@ -11,8 +11,8 @@ from herdlib.models.backend import NothingLive
 from herdlib.models.budget import Budget
 from herdlib.models.model import Model
 from herdlib.models.options import ModelOptions
-from herdlib.models.recordings import Recording, Writing, write_recording
-from herdlib.models.withheld import withhold
+from herdlib.models.recordings import Recording, Result, Writing, write_recording
+from herdlib.models.withheld import withhold, without_evidence_text
 from herdlib.prompts import Request
 from herdlib.questions import OpenQuestion, Question
 
@@ -90,6 +90,9 @@ class SavedRecording(Recording):
     def may_hold(self, question: Question | OpenQuestion) -> bool:
         return question.digest in self.manifest["design"]["stubs"]
 
+    def result_of(self, request: Request) -> Result | None:
+        return super().result_of(without_evidence_text(request))
+
     def reply_to(self, writing: Writing) -> str | None:
         return self.replies.get(writing._replace(request=_stubbed(writing.request)))
 
@@ -113,4 +116,5 @@ def _stub(digest: str, n_options: int, task: Any) -> Question | OpenQuestion:
 
 def _stubbed(request: Request) -> Request:
     question = request.question
-    return replace(request, question=_stub(question.digest, len(question.options), question.task))
+    stub = _stub(question.digest, len(question.options), question.task)
+    return replace(without_evidence_text(request), question=stub)

@@ -30,6 +30,20 @@ def withhold(
     return {without_reasons(request): result for request, result in results.items()}, kept
 
 
+def without_evidence_text(request: Request) -> Request:
+    """Evidence is part of a question, so a user's recording keeps only its hash."""
+
+    def hashed(peers: tuple[Peer, ...]) -> tuple[Peer, ...]:
+        return tuple(replace(p, evidence=_stand_in(p.evidence)) if p.evidence else p for p in peers)
+
+    return replace(
+        request,
+        evidence=request.evidence and _stand_in(request.evidence),
+        peers=hashed(request.peers),
+        history=tuple(replace(e, peers=hashed(e.peers)) for e in request.history),
+    )
+
+
 def has_withheld_text(request: Request) -> bool:
     texts = [p.reason or p.said or "" for p in request.peers] + [e.reply for e in request.history]
     return any(text.startswith(WITHHELD) for text in texts)

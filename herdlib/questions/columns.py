@@ -47,6 +47,7 @@ class Columns:
     id: str | None
     domain: str | None
     context: str | None
+    evidence: dict[int, str]  # by seat, from 0
 
 
 def is_header(names: Sequence[str]) -> bool:
@@ -75,8 +76,21 @@ def find_columns(table: Table) -> Columns:
     others = [name for name in table.columns if name not in options]
     answers = named("answer", others) or _answer_key(table)
     return Columns(
-        question, options, first_number, answers, one("id"), one("domain"), one("context")
-    )
+        question, options, first_number, answers, one("id"), one("domain"), one("context"),
+        _evidence_columns(table),
+    )  # fmt: skip
+
+
+def _evidence_columns(table: Table) -> dict[int, str]:
+    """evidence_1 is what seat 0 alone is told. A seat with no column is told nothing."""
+    found: dict[int, str] = {}
+    for name in table.columns:
+        if match := re.fullmatch(r"evidence0*(\d{1,3})", plain_name(name)):
+            if (seat := int(match[1]) - 1) < 0:
+                raise HerdError(f"{table.name} has the column {name!r}. Number evidence from 1.")
+            if found.setdefault(seat, name) != name:
+                raise _twice(table, f"evidence {seat + 1}", [found[seat], name])
+    return found
 
 
 def missing_columns(table: Table, role: str, fix: str) -> HerdError:

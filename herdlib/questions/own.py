@@ -38,12 +38,16 @@ def own_questions(table: Table, source: str) -> list[Question] | list[OpenQuesti
         try:
             text = _question_text(row, columns, as_text)
             domain = (columns.domain and as_text(row.cells.get(columns.domain))) or None
+            told = {seat: as_text(row.cells.get(name)) for seat, name in columns.evidence.items()}
             if is_open:
+                if any(told.values()):
+                    raise HerdError("only a question with options can have evidence. Add them.")
                 accepted = _accepted_answers(row.cells.get(columns.answers[0]), as_text)
                 questions.append(OpenQuestion(id, text, accepted, domain, source))
                 continue
             options, letters = _options(row, columns, as_text)
-            questions.append(Question(id, text, options, None, domain, source))
+            evidence = tuple(map(told.get, range(max(told, default=-1) + 1)))
+            questions.append(Question(id, text, options, None, domain, source, evidence=evidence))
             for name, column in answers.items():
                 answer = _answer(row, name, as_text)
                 column.append(Answered(row, options, letters.get(answer, answer)))
@@ -154,7 +158,7 @@ def _golds(table: Table, columns: Columns, answers: dict[str, list[Answered]]) -
 def _report_unread(table: Table, columns: Columns) -> None:
     """A misspelt option or answer column would otherwise go unnoticed."""
     read = {columns.question, columns.id, columns.domain, columns.context}
-    read |= {*columns.options, *columns.answers}
+    read |= {*columns.options, *columns.answers, *columns.evidence.values()}
     unread = [x for x in table.columns if x not in read and not x.startswith("Unnamed: ")]
     if unread:
         opinions = "" if columns.answers else " With no answer column, all count as opinions."

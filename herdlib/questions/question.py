@@ -65,7 +65,8 @@ class Question:
                 'evidence=("The log shows a timeout.", None, None).'
             )
         told = tuple(text if text and text.strip() else None for text in given)
-        return told if any(told) else ()
+        seats = max((seat + 1 for seat, text in enumerate(told) if text), default=0)
+        return told[:seats]
 
     def __repr__(self) -> str:
         content = "" if self.private or self.is_stub else f", {self.text!r}, {self.options!r}"

@@ -20,4 +20,6 @@ def question_record(question: Question | OpenQuestion) -> dict[str, Any]:
         values = None, [None] * len(question.options), question.gold
     else:
         values = question.text, list(question.options), question.gold
-    return dict(zip(RECORD_KEYS, (question.id, *values, question.domain), strict=True))
+    record = dict(zip(RECORD_KEYS, (question.id, *values, question.domain), strict=True))
+    told = () if question.private else question.evidence
+    return record | {f"evidence_{seat}": text for seat, text in enumerate(told, start=1)}
