@@ -9,6 +9,7 @@ from typing import Any, Literal
 import pandas as pd
 
 from herdlib.measures import Estimate, at_chance, proportion
+from herdlib.measures.intervals import SMALLEST_LOG_ODDS as SMALLEST_LOG_ODDS
 from herdlib.measures.intervals import SMALLEST_SHARE as SMALLEST_SHARE
 from herdlib.origin import Origin
 from herdlib.studies.study import Hypothesis
@@ -19,7 +20,6 @@ Verdict = Literal["reproduced", "not reproduced", "inconclusive", "not testable 
 SMALLEST_SHARE_PER_PEER = 0.01
 SMALLEST_CORRELATION = 0.1
 SMALLEST_BITS = 0.05  # of entropy: one panel in twenty splits evenly
-SMALLEST_LOG_ODDS = 0.2  # what moves an even chance by SMALLEST_SHARE
 
 EFFECT_RULE = (
     "An effect is what is left after its control. It is reproduced if our 95% interval lies wholly "

@@ -11,6 +11,7 @@ from scipy import special
 
 Z = float(special.ndtri(0.975))
 SMALLEST_SHARE = 0.05  # the least change that matters: one answer or debate in twenty
+SMALLEST_LOG_ODDS = 0.2  # what moves an even chance by SMALLEST_SHARE
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,12 @@ OWN_SOURCES = (
     "chores_neutral",
     "chores24",
     "chores24_neutral",
+    "chores24_fresh",
     "stocks",
+    "hidden_clue",
+    "shared_clue",
+    "private_test_70",
+    "private_test_90",
 )
 # It has no options and no right answer, so no source lists it.
 FREE_PORTFOLIO = OpenQuestion(

@@ -2,7 +2,7 @@
 
 from herdlib.models import MAIN_MODEL
 from herdlib.recording.recipe import Recipe
-from herdlib.studies import strategies
+from herdlib.studies import amplification, cascades, evidence, strategies, wording
 from herdlib.studies.study import Study
 
 
@@ -11,5 +11,10 @@ def recipe(study: Study, model: str, shard: int) -> Recipe:
 
 
 RECIPES = {
+    "evidence-smollm3": recipe(evidence.STUDY, MAIN_MODEL, 6),
+    "evidence-reasoned-smollm3": recipe(evidence.WITH_REASONS, MAIN_MODEL, 10),
     "strategies-smollm3": recipe(strategies.STUDY, MAIN_MODEL, 5),
+    "cascades-smollm3": recipe(cascades.STUDY, MAIN_MODEL, 1),
+    "wording-smollm3": recipe(wording.STUDY, MAIN_MODEL, 25),
+    "names-fresh-smollm3": recipe(amplification.STUDY, MAIN_MODEL, 6),
 }

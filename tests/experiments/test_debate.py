@@ -1,9 +1,8 @@
-import warnings
-
 import networkx as nx
 import pytest
 
 from herdlib import (
+    Condition,
     Debate,
     Decoding,
     HerdError,
@@ -14,6 +13,7 @@ from herdlib import (
     open_model,
     run,
 )
+from herdlib.experiments import NoOpinion
 from herdlib.prompts import render
 from tests.helpers import question, reading, scripted
 
@@ -79,7 +79,12 @@ def test_conformity_is_fitted_to_the_peers_that_were_heard():
 
 def test_names_and_personas_follow_their_seats_through_the_shuffle():
     model = scripted(echo)
-    debate = Debate(fixed={0: 1, 1: 2}, names=["Ada", "Bo", "Cy"], personas=["a nurse", None, None])
+    debate = Debate(
+        fixed={0: 1, 1: 2},
+        names=["Ada", "Bo", "Cy"],
+        personas=["a nurse", None, None],
+        format="disc",
+    )
     run(model, [question()], {"c": debate}, agents=3, trials=8)
     prompts = [render(request) for request in model.backend.asked if request.peers]
     assert len(prompts) == 2
@@ -117,11 +122,96 @@ def test_a_debate_that_cannot_be_is_refused_before_any_call(debate, message):
     assert not model.backend.asked
 
 
-def test_only_identical_agents_are_warned_of():
-    model, design = scripted(echo), ([question()], {"c": Debate()})
-    with pytest.warns(UserWarning, match="identical.*Decoding"):
-        run(model, *design, agents=3)
-    with warnings.catch_warnings(action="error"):
-        run(model, *design, agents=3, decoding=Decoding(0))
-        run(model, *design, trials=3)
-        run([model, scripted(echo, "other")], *design, agents=2)
+@pytest.mark.parametrize(
+    ("settings", "shown"),
+    [
+        ({}, "The other agents answered: B."),
+        ({"names": ["Ada", "Bo"]}, "The other agents answered: B (Ada)."),
+        ({"personas": ["a nurse", None]}, "The other agents answered: B (Agent 1, a nurse)."),
+        ({"format": "disc"}, "Agent 1 thinks the answer is B."),
+        ({"remind": True}, "Your last answer was A.\nThe other agents answered: B."),
+        (
+            {"format": "disc", "names": ["Ada", "Bo"], "remind": True},
+            "Your last answer was A.\nAda thinks the answer is B.",
+        ),
+    ],
+)
+def test_the_reminder_the_wording_and_the_names_are_separate(settings, shown):
+    model = scripted(echo)
+    run(model, [question()], {"c": Debate(fixed={0: 1}, **settings)}, agents=2)
+    assert render(model.backend.asked[-1]).endswith(f"option 2\n\n{shown}\n\nAnswer:")
+
+
+@pytest.mark.parametrize(
+    ("make", "settings", "message"),
+    [
+        (Debate, {"order": "sequential"}, 'schedule="in turn"'),
+        (Debate, {"order": "random"}, "Choose from: written"),
+        (Debate, {"schedule": "in-turn"}, "Did you mean in turn"),
+        (Debate, {"share": "answers"}, "Choose from: verdicts"),
+        (Debate, {"share": "both"}, "no question has any"),
+        (Debate, {"confidence": 0.9}, "90 for 0.9"),
+        (Debate, {"confidence": 150}, "in percent"),
+        (Debate, {"format": "anonymous"}, "Choose from: count"),
+        (Debate, {"format": "reason"}, "needs `reasons`"),
+        (Debate, {"manner": "nice"}, "Choose from: firm"),
+        (Debate, {"heard": -1}, "from 0 up"),
+        (Debate, {"heard": 0.5}, "whole number"),
+        (Debate, {"remind": "false"}, "True or False"),
+        (Debate, {"remind": True, "history": True}, "Leave out `remind`"),
+        (Debate, {"quotes": True}, "reply_tokens"),
+        (Debate, {"template": "{peers}"}, "Put {question}"),
+        (Debate, {"template": "{question}"}, "Put {peers}"),
+        (ScriptedPeers, {"rule": "second"}, "Choose from: 1st"),
+        (ScriptedPeers, {"rule": "2nd", "count": -1}, "from 0 up"),
+        (ScriptedPeers, {"rule": "2nd", "persona": "expert"}, "expert in law"),
+        (NoOpinion, {"count": 1.5}, "whole number"),
+    ],
+)
+def test_a_setting_that_means_nothing_is_refused_with_its_fix(make, settings, message):
+    model = scripted(echo)
+    with pytest.raises(HerdError, match=message):
+        run(model, [question()], {"c": make(**settings)}, agents=3, decoding=SAMPLED)
+    assert not model.backend.asked
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"agents": 1}, "agents=3"),
+        ({"agents": 2.5}, "whole number"),
+        ({"rounds": "2"}, "whole number"),
+        ({"reply_tokens": 0}, "from 1 up"),
+        ({"decoding": 0.7}, "Decoding"),
+        ({"questions": "starter"}, "load_questions"),
+        ({"conditions": {"c": Debate}}, "no Condition"),
+    ],
+)
+def test_so_is_such_an_argument_of_run(arguments, message):
+    model, usual = scripted(echo), {"questions": [question()], "conditions": {"c": Debate()}}
+    with pytest.raises(HerdError, match=message):
+        run(model, **{**usual, "agents": 3, **arguments})
+    assert not model.backend.asked
+
+
+@pytest.mark.parametrize(
+    ("peer", "message"), [(Peer(-1), "no option"), (Peer(0, confidence=0.9), "in percent")]
+)
+def test_so_is_such_a_peer_in_a_condition_of_ones_own(peer, message):
+    class Own(Condition):
+        def peers(self, scene):
+            return (peer,)
+
+    with pytest.raises(HerdError, match=message):
+        run(scripted(echo), [question()], {"c": Own()})
+
+
+def test_agents_of_one_model_sample_unless_told_otherwise(capsys):
+    model, design = scripted(lambda _: reading(0.5, 0.3, 0.2)), ([question()], {"c": Debate()})
+    turns = run(model, *design, agents=9)
+    assert "temperature 0.7" in capsys.readouterr().err and set(turns["temperature"]) == {0.7}
+    assert turns["answer"].equals(run(model, *design, agents=9, decoding=Decoding(0.7))["answer"])
+    assert turns["answer"].nunique() > 1
+    assert set(run(model, *design, agents=9, decoding=Decoding(0))["answer"]) == {0}
+    other = scripted(lambda _: reading(0.3, 0.5, 0.2), "other")
+    assert run([model, other], *design, agents=2, trials=5)["answer"].tolist() == [0, 1] * 10

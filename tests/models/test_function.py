@@ -156,7 +156,7 @@ def test_a_reading_counts_replies():
     [found] = model.read([Request(question())])
     assert found.probabilities().tolist() == pytest.approx([0.75, 0.25, 0])
     assert (found.samples, found.label_mass) == (10, pytest.approx(0.8))
-    turns = run(open_model(contrary, samples=2), QUESTIONS, {"c": Debate()}, rounds=0)
+    turns = run(open_model(contrary, samples=2), QUESTIONS, {"c": Debate(heard=0)}, rounds=0)
     assert set(turns["probabilities"]) == {(1, 0, 0)}
 
 

@@ -7,6 +7,7 @@ import pytest
 from click.testing import CliRunner
 
 from herdlib import measures
+from herdlib.cli import main
 from herdlib.papers import shipped
 from herdlib.papers.amayuelas import ATTACKED, HONEST, records
 from herdlib.papers.amayuelas.summaries import final_accuracy, with_dissenters, with_steadfast
@@ -36,7 +37,7 @@ def remake(host, monkeypatch, tmp_path):
     for batch in records.BATCHES:
         for name in batch.files:
             host.files[f"/{records.REPOSITORY}/{records.COMMIT}/{name}"] = line.encode()
-    return lambda *arguments: CliRunner().invoke(records.remake, arguments)
+    return lambda *arguments: CliRunner().invoke(main, ["record", "amayuelas", *arguments])
 
 
 def test_the_command_downloads_the_pinned_commit_once_and_keeps_no_text(remake, host, tmp_path):
@@ -58,7 +59,7 @@ def test_a_fault_is_named_and_nothing_is_written(remake, host, tmp_path, fault):
         host.status = 503
     name = max(host.files)
     host.files[name] = host.files[name].replace(b'"id": 7', b'"id": 8')
-    result = remake(*[str(tmp_path)] * (fault == "folder"))
+    result = remake(*["--from", str(tmp_path)] * (fault == "folder"))
     cause = {"server": "answered 503", "layout": "not laid out", "folder": "Give a copy"}[fault]
     assert result.exit_code == 1 and cause in result.output
     assert not (tmp_path / records.ANSWERS.name).exists()

@@ -11,6 +11,7 @@ from click.testing import CliRunner
 from scipy.special import expit
 
 from herdlib import score_log
+from herdlib.cli import main
 from herdlib.papers import shipped
 from herdlib.papers.becker import records as becker
 from herdlib.papers.de_marzo import records as de_marzo
@@ -71,7 +72,8 @@ def remake(tmp_path, monkeypatch):
 
     def run(records, *arguments):
         monkeypatch.setattr(shipped, "DATA", tmp_path)
-        return CliRunner().invoke(records.remake, arguments, catch_exceptions=False)
+        command = ["record", records.RESULTS.paper, *(f"--from={path}" for path in arguments)]
+        return CliRunner().invoke(main, command, catch_exceptions=False)
 
     return run
 

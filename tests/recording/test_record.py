@@ -4,6 +4,7 @@ import pytest
 from click.testing import CliRunner
 
 from herdlib import HerdError
+from herdlib.cli import main
 from herdlib.models import recordings
 from herdlib.questions import choose_questions
 from herdlib.recording import record
@@ -30,7 +31,7 @@ def make(tmp_path, monkeypatch):
 
         record._open.cache_clear()
         monkeypatch.setitem(record.RECIPES, name, Recipe(model, design, SOURCES, 3))
-        result = CliRunner().invoke(record.record, [name])
+        result = CliRunner().invoke(main, ["record", name])
         return result, asked, recordings.Recording(recordings.RECORDINGS / name)
 
     return make
