@@ -64,7 +64,7 @@ class Question:
                 f"Give the evidence of question {self.id} as one text or None for each seat, as in "
                 'evidence=("The log shows a timeout.", None, None).'
             )
-        told = tuple(text if text and text.strip() else None for text in given)
+        told = tuple(_mended(text) if text and text.strip() else None for text in given)
         seats = max((seat + 1 for seat, text in enumerate(told) if text), default=0)
         return told[:seats]
 
