@@ -62,9 +62,6 @@ def settings_of(function: Any) -> str:
     values = dict(getattr(getattr(function, "__self__", function), "__dict__", {}))
     with suppress(TypeError, ValueError):  # not written in Python, or a name is not yet set
         named = inspect.getclosurevars(routine)
-        values |= {
-            **named.globals,
-            **named.nonlocals,
-            **dict(enumerate(routine.__defaults__ or ())),
-        }
+        values |= {**named.globals, **named.nonlocals}
+        values |= dict(enumerate(routine.__defaults__ or ()))
     return key_for({str(k): v for k, v in values.items() if isinstance(v, str | float)})[:16]

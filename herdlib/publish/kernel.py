@@ -66,6 +66,7 @@ def execute(
     notebook.cells = [first, *notebook.cells, last]
     # papermill's own reading of the parameters cell is cruder than ours, and warns in vain.
     logging.getLogger("papermill").setLevel(logging.ERROR)
+    logging.getLogger("asyncio").addFilter(_is_not_a_dead_kernel)
     try:
         executed = papermill.execute_notebook(
             notebook,
@@ -104,6 +105,11 @@ def execute(
     (folder / handover.NOTES_FILE).unlink()
     notes["plan"] = {key: Cost(*cost) for key, cost in notes["plan"].items()}
     return Ran(folder, **notes, not_run=not_run)
+
+
+def _is_not_a_dead_kernel(record: logging.LogRecord) -> bool:
+    """After Ctrl-C, a task that nobody awaits any longer may notice that the kernel has gone."""
+    return not (record.exc_info and isinstance(record.exc_info[1], DeadKernelError))
 
 
 def _not_run_page(chapter: Chapter, reason: str) -> Any:

@@ -1,10 +1,12 @@
 """Which notebooks run again, on a book of two tiny ones."""
 
 import json
+import logging
 import shutil
 
 import nbformat
 import pytest
+from nbclient.exceptions import DeadKernelError
 
 from herdlib import HerdError
 from herdlib.models.plan import Cost
@@ -148,6 +150,14 @@ def test_a_dead_kernel_is_one_line(tmp_path):
     chapter = notebook(tmp_path / "n.ipynb", "seed: int = 0", "import os; os._exit(1)")
     with pytest.raises(HerdError, match=r"^The Python process that ran n died[^\n]*$"):
         results.update_results([chapter], {}, tmp_path)
+
+
+@pytest.mark.slow
+def test_a_task_that_outlives_its_kernel_logs_no_traceback(tmp_path, caplog):
+    results.update_results([notebook(tmp_path / "n.ipynb", "seed: int = 0")], {}, tmp_path)
+    for error in (DeadKernelError("gone"), ValueError("other")):
+        logging.getLogger("asyncio").error("never retrieved", exc_info=error)
+    assert "other" in caplog.text and "gone" not in caplog.text
 
 
 LATE_FLUSH = """
