@@ -57,6 +57,7 @@ parts:
       - file: book/guide/questions
       - file: book/guide/ising
       - file: book/guide/stored-results
+      - file: book/guide/studies
       - file: book/guide/speed
       - file: book/guide/architecture
       - file: book/guide/add-an-experiment

@@ -238,7 +238,7 @@ def chat(request: Request, verb: Verb = "read") -> list[Message]:
     messages = [Message("system", request.system)] if request.system else []
     messages.append(Message("user", _opening(opening, verb)))
     for turn, reply in later:
-        follow_up = _joined([_news(turn), *_how_to_answer(request, verb)])
+        follow_up = _joined([*_reports(turn.peers), _news(turn), *_how_to_answer(request, verb)])
         messages += [Message("assistant", reply), Message("user", follow_up)]
     return messages
 
@@ -249,7 +249,10 @@ def render(request: Request, verb: Verb = "read") -> str:
     A history comes before the question: after it, flan-t5 copies the history and gives no answer.
     """
     (opening, _), *later = _turns(request)
-    past = [f"You answered: {_quoted(reply)}\n{_news(turn)}" for turn, reply in later]
+    past = [
+        "\n".join([f"You answered: {_quoted(reply)}", *_reports(turn.peers), _news(turn)])
+        for turn, reply in later
+    ]
     return _joined([request.system or "", *past, _opening(opening, verb)])
 
 
@@ -275,14 +278,15 @@ def _opening(request: Request, verb: Verb) -> str:
     if request.words:
         options = [f"Options: {', '.join(labels[option] for option in request.shown)}"]
     text = CHESS + question.text if question.task == "chess" else question.text
-    told = f"Your own evidence: {_quoted(request.evidence)}" if request.evidence else ""
-    asked = _joined(["\n".join([f"Question: {text}", *options]), told])
+    # Evidence goes before the options: after them, SmolLM3 mostly overlooks even its own.
+    own = [f"Evidence: {_quoted(request.evidence)}"] if request.evidence else []
+    text = "\n".join([text, *own, *_reports(request.peers)])
+    asked = "\n".join([f"Question: {text}", *options])
     if (side := request.defend) is not None:
         answer = labels[side] + ("" if request.words else f": {question.options[side]}")
         return f"{asked}\n\n{DEFENCE.format(answer=answer)}"
     manner = MANNERS[request.manner] if request.manner else ""
     if request.template:
-        text = _joined([text, told])
         slots = {"question": text, "options": "\n".join(options), "peers": _news(request)}
         template = request.template
         if not slots["peers"]:
@@ -316,13 +320,12 @@ def _joined(blocks: Sequence[str]) -> str:
 def _peer_lines(peers: tuple[Peer, ...], format: Format, labels: tuple[str, ...]) -> list[str]:
     numbered = list(enumerate(peers, start=1))
     if format in ("disc", "reason") or any(peer.choice is None for peer in peers) or not peers:
-        return [_describe(number, peer, labels) for number, peer in numbered]
-    reports = [_report(number, peer) for number, peer in numbered if peer.evidence]
+        return list(filter(None, (_describe(number, peer, labels) for number, peer in numbered)))
     said = [labels[peer.choice or 0] + _sureness(peer) for peer in peers]
     if format == "letters":
         if any(peer.name or peer.persona for peer in peers):
             said = [f"{said[n - 1]} ({_who(n, peer)})" for n, peer in numbered]
-        return [f"The other agents answered: {', '.join(said)}.", *reports]
+        return [f"The other agents answered: {', '.join(said)}."]
     lines = []
     for answer in dict.fromkeys(said):
         *others, last = (str(number) for number, _ in numbered if said[number - 1] == answer)
@@ -335,22 +338,26 @@ def _peer_lines(peers: tuple[Peer, ...], format: Format, labels: tuple[str, ...]
             else f"Agent {last} thinks",
         }[format]
         lines.append(f"{who} the answer is {answer}.")
-    return lines + reports
+    return lines
 
 
 def _describe(number: int, peer: Peer, labels: tuple[str, ...]) -> str:
-    name = _subject(number, peer)
-    shown = f" Its evidence: {_quoted(peer.evidence)}" if peer.evidence else ""
+    name = _who(number, peer) + ("," if peer.persona else "")
     if peer.said is not None:
-        return f"{name} answered: {_quoted(peer.said)}{shown}"
-    if peer.choice is None:
-        return _report(number, peer) if shown else f"{name} has also read this question."
+        return f"{name} answered: {_quoted(peer.said)}"
+    if peer.choice is None:  # with evidence, it has a line already
+        return "" if peer.evidence else f"{name} has also read this question."
     why = f" Its reason: {_quoted(peer.reason)}" if peer.reason else ""
-    return f"{name} thinks the answer is {labels[peer.choice]}{_sureness(peer)}.{why}{shown}"
+    return f"{name} thinks the answer is {labels[peer.choice]}{_sureness(peer)}.{why}"
 
 
-def _report(number: int, peer: Peer) -> str:
-    return f"{_subject(number, peer)} has this evidence: {_quoted(peer.evidence or '')}"
+def _reports(peers: tuple[Peer, ...]) -> list[str]:
+    return [
+        f"Evidence from {_who(number, peer) if peer.name or peer.persona else 'another agent'}: "
+        + _quoted(peer.evidence)
+        for number, peer in enumerate(peers, start=1)
+        if peer.evidence
+    ]
 
 
 def _who(number: int, peer: Peer) -> str:
@@ -358,10 +365,6 @@ def _who(number: int, peer: Peer) -> str:
     if peer.persona in PERSONAS:
         return f"{name}, {PERSONAS[peer.persona].format(domain=peer.domain)}"
     return f"{name}, {one_line(peer.persona)}" if peer.persona else name
-
-
-def _subject(number: int, peer: Peer) -> str:
-    return f"{_who(number, peer)}," if peer.persona else _who(number, peer)
 
 
 def _quoted(text: str) -> str:

@@ -116,18 +116,17 @@ def test_evidence_reaches_its_own_seat_and_goes_further_only_if_shared(condition
     assert (turns["answer"] == 2).astype(int).tolist() == right
 
 
-@pytest.mark.parametrize(
-    ("share", "line"),
-    [
-        ("verdicts", "Agent 1 thinks the answer is C."),
-        ("evidence", f"Agent 1 has this evidence: {json.dumps(CLUE)}"),
-        ("both", f"Agent 1 thinks the answer is C. Its evidence: {json.dumps(CLUE)}"),
-    ],
-)
-def test_what_is_passed_on_stays_on_its_own_line(share, line):
+@pytest.mark.parametrize("share", ["verdicts", "evidence", "both"])
+def test_what_is_passed_on_stays_on_its_own_line(share):
     model, debate = scripted(informed), Debate(format="disc", share=share, schedule="in turn")
     run(model, [question(evidence=[CLUE])], {"c": debate}, agents=2, rounds=0)
-    assert render(model.backend.asked[-1]).endswith(f"C. option 2\n\n{line}\n\nAnswer:")
+    first, second = (set(render(request).splitlines()) for request in model.backend.asked)
+    lines = {
+        "verdicts": "Agent 1 thinks the answer is C.",
+        "evidence": f"Evidence from another agent: {json.dumps(CLUE)}",
+    }
+    assert first - second == {f"Evidence: {json.dumps(CLUE)}"}
+    assert second - first == {line for name, line in lines.items() if share in (name, "both")}
 
 
 def test_evidence_that_would_be_lost_is_refused():
