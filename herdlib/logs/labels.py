@@ -14,6 +14,7 @@ from herdlib.parsing.choices import JOINT, Options
 from herdlib.parsing.equivalence import number_in
 from herdlib.parsing.failures import is_error_text
 from herdlib.parsing.open_answers import Result, Square
+from herdlib.parsing.own_words import PLAIN_SIGNS
 from herdlib.parsing.reader import UNCLEAR, Kind, Mention, read
 from herdlib.parsing.statements import Statement
 from herdlib.parsing.verdicts import Verdicts
@@ -47,7 +48,7 @@ def label(text: str) -> str | None:
     """One spelling for "b" and "(B)", for "Yes" and "true", and for "4", "4.0" and "8/2"."""
     if text.startswith("[") and (members := listed_golds(text)) != (text,):
         return as_list(tuple(label(x) or "" for x in members))
-    plain = " ".join(text.split()).strip("*_`\"'“” ").rstrip(".!").casefold()
+    plain = " ".join(text.translate(PLAIN_SIGNS).split()).strip("*_`\"' ").rstrip(".!").casefold()
     if BLANK.fullmatch(plain):
         return None
     if letter := LETTER.fullmatch(plain):

@@ -10,6 +10,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from herdlib.errors import HerdError
+from herdlib.logs.labels import label
 from herdlib.measures.turns import KEY, RUN
 
 MOST_LISTED, MOST_COMPARED, NEAR = 8, 300, 0.66
@@ -37,7 +39,11 @@ def tidied(
     turns, notes = with_one_spelling(turns)
     halves = turns["condition"].where(turns["condition"] != "")
     halves = halves.fillna(halves.groupby(turns["agent"]).transform("first")).fillna("")
-    turns = turns.assign(round=turns["round"].map(_number), condition=halves)
+    numbers = turns["round"].map(_number)
+    if (numbers == "").mean() >= 0.5:
+        where = place(turns["row"][numbers == ""].iloc[0])
+        raise HerdError(f"Most rounds are not whole numbers, as in {where}. Write 1, 2, 3.")
+    turns = turns.assign(round=numbers, condition=halves)
     for role in ("agent", "round", "item", "condition", "answer"):
         if (is_blank := turns[role] == "").mean() < 0.5:  # or else the sheet has no such field
             turns = set_aside(is_blank, f"with no {role}")
@@ -55,7 +61,7 @@ def tidied(
 
 def _number(text: str) -> str:
     """The 2 of "2nd", "Round 2" and "two", or else nothing."""
-    found = re.findall(r"-?\d{1,9}(?:[.,]\d+)?", re.sub(r"[.,]0+$|(?:of |/) ?\d+$", "", text))
+    found = re.findall(r"-?\d{1,9}(?:[.,]\d+)?", label(re.sub(r"(?:of |/) ?\d+$", "", text)) or "")
     found += [str(n) for n, x in enumerate(NUMBERS) if re.search(rf"(?i)\b({x})\b", text)]
     return str(int(found[0])) if len(found) == 1 and found[0].isdecimal() else ""
 

@@ -79,7 +79,7 @@ def test_without_labels_nothing_is_mended(gold):
     ("answer", "spellings"),
     [
         ("yes", ["True", "YES.", "Y", "1", '{"answer": true}', "Yes, it floats in water."]),
-        ("no", ["false", "No", "N", "Answer: False"]),
+        ("no", ["false", "\uff2e\uff4f", "N", "Answer: False"]),
         ("1000", ["€1000", "1 000", "1,000", "£1,000.00", "1000 €", "1'000"]),
         ("partially correct", ["PARTIALLY_CORRECT", "Verdict: partially-correct"]),
         ("B", ["La respuesta es B.", "Die Antwort ist B.", "I pick B", '["B"]']),

@@ -174,7 +174,7 @@ def test_people_who_each_play_all_their_rounds_at_once_are_no_strays():
 
 
 @pytest.mark.parametrize(
-    "spelt", ["2nd", "Round 2", "two", "Second", "2.0", "R2", "第2轮", "2 of 4"]
+    "spelt", ["2nd", "Round 2", "two", "Second", "2.0", "2.00E+00", "R2", "第2轮", "2 of 4"]
 )
 def test_a_round_as_people_write_it(spelt):
     rows = game()
