@@ -25,9 +25,10 @@ def record(names: Sequence[str], base_url: str | None, copy: Path | None) -> Non
     A recording goes on from where it stopped. A planned study ends with its verdicts.
     """
     from herdlib.recording import record as recording
+    from herdlib.recording.recipes import RECIPES
 
     for name in names:
-        check_choice("recording", name, [*recording.RECIPES, *PUBLISHED])
+        check_choice("recording", name, [*RECIPES, *PUBLISHED])
         if copy and name not in PUBLISHED:
             raise HerdError(f"--from is for published records. Leave it out for {name}.")
     for name in names:
@@ -35,7 +36,7 @@ def record(names: Sequence[str], base_url: str | None, copy: Path | None) -> Non
             import_module(f"herdlib.papers.{name}.records").remake(copy)
             continue
         recording.record(name, base_url)
-        if recording.RECIPES[name].hypotheses:
+        if RECIPES[name].hypotheses:
             _print_verdicts(name)
 
 

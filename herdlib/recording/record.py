@@ -12,7 +12,7 @@ from herdlib.models import Model, open_model, open_recording, recordings
 from herdlib.models.recordings import Recording, write_recording
 from herdlib.models.withheld import withhold
 from herdlib.questions import choose_questions
-from herdlib.recording.recipes import RECIPES as RECIPES
+from herdlib.recording.recipes import RECIPES
 
 
 def record(name: str, base_url: str | None = None) -> None:
@@ -50,6 +50,9 @@ def _in_shards(name: str, model: Model) -> None:
     recipe, saved = RECIPES[name], Recording(recordings.RECORDINGS / name)
     results, replies, done = {}, {}, 0
     if saved.folder.exists():
+        if saved.questions == recipe.questions:
+            notice(f"{name} is whole. To make it anew, delete {saved.folder}.")
+            return
         if saved.manifest["identity"] != model.backend.identity:
             raise HerdError(
                 f"{name} was begun on {saved.manifest['identity']}, and this machine has "
@@ -67,8 +70,6 @@ def _in_shards(name: str, model: Model) -> None:
         results, replies = results | read, replies | written
         _save(name, model, results, replies, questions=count, planned=recipe.questions)
         notice(f"{name} has {count} of {recipe.questions} questions from each source.")
-    if done == recipe.questions:
-        notice(f"{name} is whole. To make it anew, delete {saved.folder}.")
 
 
 def _ask(name: str, model: Model, pools: Sequence[Sequence[Any]]) -> tuple[Any, Any]:

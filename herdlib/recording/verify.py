@@ -45,6 +45,9 @@ def check_recordings(live_sample: int = 0, base_url: str | None = None) -> Itera
             continue
         counts = {"readings": len(results), "replies": len(recording.replies)}
         count = " and ".join(f"{n:,} {kind}" for kind, n in counts.items() if n)
+        planned = recording.manifest["design"].get("planned")
+        if recording.questions != planned:
+            count += f"; so far {recording.questions} of {planned} questions from each source"
         yield Finding("ok", name, f"checksum and prompt fingerprint of {count}")
         if live_sample and recording.replies:
             yield _write_again(recording, live_sample, base_url)
