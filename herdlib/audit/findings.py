@@ -1,277 +1,286 @@
-"""From an audit's readings to its numbers. Each chance is exact, given those readings."""
+"""What an audit adds to the score of its debates: its models, its cases and its remedies."""
 
 import math
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import stats
 
-from herdlib import ising, measures
-from herdlib.audit import remedies
-from herdlib.audit.base import Findings
-from herdlib.audit.orders import halves
-from herdlib.audit.readings import Setup, read_model, seats_of, tokens_of
-from herdlib.audit.remedies import Remedy
-from herdlib.errors import HerdError
-from herdlib.experiments.prediction import Responses, chance_of_first
-from herdlib.experiments.response import NO_LETTER
+from herdlib import measures
+from herdlib.audit.job import Job, Run
+from herdlib.audit.remedies import Remedy, remedies_for
+from herdlib.logs.cautions import MUCH_UNREAD
+from herdlib.logs.comparison import with_intervals
+from herdlib.logs.earlier import FIGURES, FORMAT_VERSION, EarlierAudit
+from herdlib.logs.gate import Obstacle
+from herdlib.logs.score import Score
 from herdlib.measures import Estimate
+from herdlib.measures.intervals import SMALLEST_SHARE
+from herdlib.measures.turns import free_seats
 from herdlib.models import Model
-from herdlib.questions import Question
-from herdlib.sampling import LOW_LABEL_MASS, RAW
+from herdlib.origin import Origin
+from herdlib.sampling import LOW_LABEL_MASS
 
-POOR_FIT = 0.5
-NO_FIT = ising.Fit(Estimate(), Estimate(), math.nan)
+TOO_EASY, IN_DOUBT, FEWEST_IN_DOUBT = 0.98, 0.8, 5
+ONE_ANSWER, ONE_WRONG_ANSWER = 0.95, 0.9
+WORTH = {"one_agent": "one agent", "first_vote": "first vote"}
+WORTH["independent_vote"] = "vote of equal cost"
 
 
-@dataclass(frozen=True)
-class Audit(Findings):
-    """A panel: how many `seats` each model has, and its `curves` from `read_model`."""
+@dataclass(frozen=True, eq=False)
+class Audit:
+    """`replies` counts the distinct replies or readings, and `replayed` those from the store."""
 
-    method: ClassVar[str] = "readings"
-    setup: Setup
-    seats: Mapping[Model, int]
-    curves: Mapping[Model, Mapping[str, Responses]]
-    left_out: Mapping[str, str]
-    cut: int = 0
-
-    @classmethod
-    def run(
-        cls, models: Sequence[Model], questions: Sequence[Question], setup: Setup, cut: int = 0
-    ) -> "Audit":
-        """A question that some model cannot read in the user's own wording is left out."""
-        seats = seats_of(models, questions, setup)
-        curves = {model: read_model(model, questions, setup) for model in seats}
-        left_out = {
-            item: why for own in curves.values() for item, why in own["own"].left_out.items()
-        }
-        if len(left_out) == len(questions):
-            raise HerdError("No question could be read by every model. Give other questions.")
-        return cls(setup, seats, curves, left_out, cut)._without(left_out)
-
-    @property
-    def questions(self) -> list[Question]:
-        return [response.question for response in self._prompts.each[::2]]
+    job: Job
+    run: Run
+    against: Score | EarlierAudit | None
+    replies: int
+    replayed: int
 
     @cached_property
-    def fits(self) -> dict[Model, ising.Fit]:
-        fits = {}
-        for model, own in self.curves.items():
-            try:
-                fits[model] = own["own"].fit
-            except HerdError:  # sampled replies that never waver have no finite odds
-                fits[model] = NO_FIT
-        return fits
+    def origin(self) -> Origin:
+        if self.job.team:
+            return Origin("run", self.job.team.name)
+        kind: Any = "synthetic" if any(model.synthetic for model in self.seats) else "run"
+        return Origin(kind, " and ".join(model.name for model in self.seats))
 
     @cached_property
-    def cases(self) -> pd.DataFrame:
-        setup, prompts = self.setup, self._prompts
-        alone, later = (
-            prompts.by_question([tokens_of(r.debate.showing(r.question, x)) for r in prompts.each])
-            for x in [(), tuple(n % 2 for n in range(setup.peers))]
-        )
-        return self.outcomes().assign(
-            one_agent=self._vote_alone(0),
-            independent_vote=self._vote_alone(setup.rounds + 1),
-            one_agent_tokens=alone,
-            first_vote_tokens=alone * setup.agents,
-            independent_vote_tokens=alone * setup.answers,
-            debate_tokens=(alone + later * setup.rounds) * setup.agents,
-        )
+    def score(self) -> Score:
+        return Score(self.run.log, self.origin, self.run.notes, self.run.cautions, self.against)
+
+    @cached_property
+    def seats(self) -> dict[Model, list[int]]:
+        """The free seats of each model of the built-in debate."""
+        found: dict[Model, list[int]] = {}
+        if (panel := self.job.panel) and not self.job.team:
+            for seat, model in enumerate(panel.seats[: panel.honest]):
+                found.setdefault(model, []).append(seat)
+        return found
 
     @property
-    def answers_alone(self) -> pd.DataFrame:
-        rows = []
-        for model, seats in self.seats.items():
-            for response in self.curves[model]["own"].each:
-                question, first = response.question, chance_of_first(response.alone, RAW)
-                labels = response.debate.showing(question, ()).labels
-                gold = None if question.gold is None else labels[question.gold]
-                for option, chance in enumerate([first, 1 - first]):
-                    rows.append((question.item, option, labels[option], gold, seats * chance))
-        return pd.DataFrame(rows, columns=["item", "option", "label", "gold", "weight"])
+    def temperature(self) -> float | None:
+        """None if it is not Herd's to set."""
+        return None if all(m.only_writes for m in self.seats) else self.job.asked.temperature
+
+    @cached_property
+    def left_out(self) -> list[str]:
+        kept = set(self.score.last["item"])
+        return [question.item for question in self.job.questions if question.item not in kept]
 
     @property
-    def slack(self) -> tuple[float, float]:
-        """The size of the correction for a sample of orders."""
-        size = abs(float(self.cases["correction"].mean()))
-        return size, size
+    def cut(self) -> int:
+        return sum(len(case.options) > 2 for case in self.job.cases if self.job.asked.two_options)
 
-    def outcomes(self, temperature: float | None = None, curve: str = "own") -> pd.DataFrame:
-        """Each question's chances, when the agents answer as they did in one of the curves.
-
-        Agents who share a sample of orders agree too much, and twice as much so on half of it. That
-        gives the `correction` that was made to `added`, and its like in every column.
-        """
-        heat = self.setup.temperature if temperature is None else temperature
-        pairs = []
-        for model, seats in self.seats.items():
-            found = self.curves[model][curve]
-            kinds = [part.measured(seats, temperature=heat) for part in halves(found) or [found]]
-            pairs.append((kinds[0], kinds[-1]))
-        whole = self._outcomes([a._replace(curve=np.add(a.curve, b.curve) / 2) for a, b in pairs])
-        if all(a is b for a, b in pairs):
-            return whole.assign(correction=0.0)
-        one, other = (self._outcomes([pair[n] for pair in pairs]) for n in (0, 1))
-        correction = whole - (one + other) / 2
-        mended = whole + correction
-        return mended.clip(0, 1).assign(added=mended["added"], correction=correction["added"])
-
-    def by_the_rule(self, peers: int | None = None) -> pd.DataFrame:
-        """The same, when they follow the fitted rule."""
-        heat = self.setup.temperature
-        return self._outcomes(
-            [
-                self.curves[model]["own"].fitted(seats, temperature=heat, peers=peers)
-                for model, seats in self.seats.items()
-            ]
-        )
+    @cached_property
+    def untried(self) -> list[Remedy]:
+        panel, asked = self.job.panel, self.job.asked
+        return remedies_for(panel) if panel and not (self.job.team or asked.remedies) else []
 
     @cached_property
     def remedies(self) -> list[Remedy]:
-        """The largest fall in lock-in comes first."""
-        setup, heat = self.setup, self.setup.temperature + remedies.WARMER
-        fewer = remedies.fewer_peers(half := setup.peers // 2)
-        gains = {remedies.warmer(heat): self.outcomes(heat) - self.cases}
-        for curve, baseline, change in [
-            ("firm", "thin", remedies.FIRM),
-            ("format", "thin", remedies.other_format(setup.other_format)),
-            ("one peer", "own", remedies.fewer_peers(1)),
-            ("half", "own", fewer),
-            ("minority first", "own", remedies.minority("first")),
-            ("minority last", "own", remedies.minority("last")),
-        ]:
-            pairs = [(own[curve], own[baseline]) for own in self.curves.values() if curve in own]
-            both = self._without({item for pair in pairs for r in pair for item in r.left_out})
-            if pairs and both.questions:
-                gains[change] = both.outcomes(curve=curve) - both.outcomes(curve=baseline)
-        found = [Remedy.of(change, "measured", gain) for change, gain in gains.items()]
-        fits_well = all(fit.r_squared >= POOR_FIT for fit in self.fits.values())
-        if half > 1 and fits_well and fewer not in gains:
-            found.append(Remedy.of(fewer, "predicted", self.by_the_rule(half) - self.by_the_rule()))
-        return remedies.best_first(found)
+        """Those that were measured, the best first. One that spoils the replies is left out."""
+        tried = remedies_for(self.job.panel) if self.job.panel else []
+        measured = (
+            remedy.measured(Score(log, self.origin), self.score)
+            for remedy, log in zip(tried, self.run.tried, strict=False)
+            if log["answer"].isna().mean() <= MUCH_UNREAD
+        )
+        return sorted(measured, key=lambda remedy: -round(remedy.gain.value, 9))
 
-    def accuracy_alone(self, model: Model) -> Estimate:
-        """The probability that the model gives to the right answer, over both orders."""
-        own = self.curves[model]["own"]
-        right = [_toward_gold(chance_of_first(r.alone, RAW), r.question) for r in own.each]
-        return measures.mean_share(own.by_question(right).dropna())
+    @cached_property
+    def models(self) -> dict[Model, dict[str, Any]]:
+        """In Okawa's units. A function's temperature counts as 1, and at 0 answers show no odds."""
+        moves, control, found = self.score.moves, self.score.control, {}
+        for model, seats in self.seats.items():
+            scale = (1 if model.only_writes else self.job.asked.temperature) or math.nan
+            own, alone = (x[x["agent"].isin(seats)] for x in (moves, control))
+            others_only_speak = moves.assign(fixed_seat=~moves["agent"].isin(seats))
+            right = alone["answer"].eq(alone["gold"]).where(alone["gold"].notna())
+            readable = own["answer"].notna().astype(float)
+            found[model] = {
+                "conformity": self.score.fit_of(others_only_speak).conformity.times(scale),
+                "bias": _bias(alone).times(scale),
+                "accuracy_alone": measures.rate(alone.assign(right=right), "right"),
+                "label_mass": Estimate(own["label_mass"].fillna(readable).mean()),
+                "dissenters_to_overturn": Estimate(_dissenters_to_overturn(own)),
+            }
+        return found
 
-    def label_mass(self, model: Model, curve: str = "own") -> float:
-        """A question that was left out for want of a letter counts as 0."""
-        found = self.curves[model][curve]
-        mute = list(found.left_out.values()).count(NO_LETTER)
-        total = len(found.each) / 2 * float(found.table["label_mass"].mean()) if found.each else 0
-        return total / max(1, len(found.each) / 2 + mute)
+    @cached_property
+    def parameters(self) -> dict[str, Estimate]:
+        """Means over the seats. So are the ends of the intervals, which errs on the wide side."""
+        asked, found = self.job.asked, {"conformity": self.score.estimates["conformity"]}
+        for name in ("conformity", "bias") if self.models else ():
+            ends = [(x[name].value, x[name].low, x[name].high) for x in self.models.values()]
+            value, low, high = np.average(ends, 0, list(map(len, self.seats.values()))).tolist()
+            found[name] = Estimate(value, low, high, len(self.job.questions))
+        # Okawa's threshold is for two options, and a group in which all hear all.
+        critical = found["conformity"].times(asked.agents - 1)
+        if self.job.team or asked.topology != "all-to-all" or self.run.log["n_options"].max() > 2:
+            critical = Estimate()
+        value, low, high = np.maximum(0, [critical.value, critical.low, critical.high]).tolist()
+        return {"bias": Estimate(), **found, "critical_temperature": Estimate(value, low, high)}
 
-    def dissenters_to_overturn(self, model: Model) -> list[float]:
-        """For each prompt that the model gets right alone: the fewest of its peers who must give
-        the wrong answer for that to become its likeliest. Infinite if all of them cannot."""
-        needed = []
-        for response in self.curves[model]["own"].each:
-            question = response.question
-            if _toward_gold(chance_of_first(response.alone, RAW), question) > 0.5:
-                curve = response.curve()
-                right = 1 - curve if question.gold else curve[::-1]
-                needed.append(next((n for n, p in enumerate(right) if p < 0.5), math.inf))
-        return needed
+    @cached_property
+    def obstacle(self) -> Obstacle | None:
+        if any(x["label_mass"].value < LOW_LABEL_MASS for x in self.models.values()):
+            text = "A model seldom answers with an option. Try another --format or --template."
+            return Obstacle("unreadable", text)
+        if 2 * len(self.left_out) >= len(self.job.questions):
+            return Obstacle("left out", f"{self._what_was_left_out()} That is half or more.")
+        moves, control = self.score.moves, self.score.control
+        alone = free_seats(control if len(control) else moves[moves["is_first"]])
+        if not len(control) and self.score.schedule != "together":
+            return None
+        alone = alone.dropna(subset="answer")
+        return _one_answer(alone) or (None if self.job.asked.adversary else _too_easy(alone))
 
-    def typical_dissenters(self, model: Model) -> float:
-        needed = sorted(self.dissenters_to_overturn(model))
-        return needed[len(needed) // 2] if needed else math.nan
-
-    @property
-    def unreadable(self) -> bool:
-        """Whether some model mostly answers with no letter, so that nothing here can be trusted."""
-        return any(self.label_mass(model) < LOW_LABEL_MASS for model in self.seats)
+    @cached_property
+    def worth(self) -> dict[str, Any]:
+        """Yes if the debate clearly beats both votes, and no if it clearly gains little on one."""
+        rules, ways = {rule.name: rule for rule in self.score.rules}, {}
+        for key, name in (
+            WORTH | {"debate": "judge" if "judge" in rules else "final vote"}
+        ).items():
+            rule = rules.get(name)
+            figures = {x: getattr(rule, x, Estimate()) for x in ("accuracy", "debate_gain")}
+            costs = {x: getattr(rule, x, math.nan) for x in ("answers", "tokens")}
+            ways[key] = with_intervals(figures) | costs
+        votes = [rules[x] for x in ("first vote", "vote of equal cost") if x in rules]
+        if self.obstacle or not votes:
+            why = "That takes right answers, and a vote with no talk."
+            reason = self.obstacle.text if self.obstacle else why
+            return {"verdict": "cannot tell", "reason": reason, **ways}
+        verdict, gains = "cannot tell", [vote.debate_gain for vote in votes]
+        if len(gains) == 2 and all(gain.low > 0 for gain in gains):
+            verdict = "yes"
+        elif any(gain.low <= 0 and gain.high < SMALLEST_SHARE for gain in gains):
+            verdict = "no"
+        leads = (f"{100 * x.debate_gain.value:+z.1f} points over the {x.name}" for x in votes)
+        cost = f"It takes {ways['debate']['answers'] / votes[0].answers:.2g} times as many answers"
+        reason = f"{cost} as the first vote. Its lead is {', and '.join(leads)}."
+        return {"verdict": verdict, "reason": reason, **ways}
 
     @cached_property
     def warnings(self) -> list[str]:
-        found = []
-        for model, fit in self.fits.items():
-            name = model.name
-            mass = {curve: self.label_mass(model, curve) for curve in self.curves[model]}
-            if mass["own"] < LOW_LABEL_MASS:
-                found.append(
-                    f"{name} cannot do this task: it answers with an option's letter only "
-                    f"{mass['own']:.0%} of the time. Do not rely on these numbers. Try another "
-                    "--format or --template."
-                )
-            elif low := [curve for curve, share in mass.items() if share < LOW_LABEL_MASS]:
-                found.append(
-                    f"{name} mostly gives no letter under some remedies ({', '.join(low)}), so "
-                    "their rows are missing or unreliable."
-                )
-            found += self._competence(model)
-            if fit is NO_FIT:
-                found.append(f"The answers of {name} never waver, so no conformity can be fitted.")
-            elif fit.r_squared < POOR_FIT:
-                found.append(
-                    f"The rule fits {name} badly (R² {fit.r_squared:.2f}), so its conformity and "
-                    "critical temperature say little. The chances of lock-in do not use the rule."
-                )
-            if not self.curves[model]["own"].has_odds:
-                found.append(
-                    f"Some readings of {name} are counts of samples or lack an option. No "
-                    "temperature brings back an unseen answer, so lock-in may be overstated."
-                )
-        return found + self._what_was_left_out()
+        score, found = self.score, list(self.score.warnings)
+        guessing = np.mean([1 / len(question.options) for question in self.job.questions])
+        found += [
+            f"{model.name} may not be able to do this task. Alone, its accuracy is "
+            f"{about['accuracy_alone']:.2f}, which is not clearly above guessing."
+            for model, about in self.models.items()
+            if about["accuracy_alone"].low <= guessing
+        ]
+        if score.estimates["lock_in_without_interaction"].value == 1:
+            found.append(
+                "The agents never differ when they answer alone, so the panel is one agent asked "
+                "many times. Check that its temperature is above 0, and that no cache answers."
+            )
+        if len(self.run.tried) > len(self.remedies):
+            found.append("Under some remedies too many replies were unreadable. They are left out.")
+        if self.cut:
+            found.append(
+                f"This audit leaves options out: it cut {self.cut:,} of its cases to two. With "
+                "every option, the harm may be far higher or lower."
+            )
+        return found + ([self._what_was_left_out()] if self.left_out else [])
 
-    def _without(self, items: Collection[str]) -> "Audit":
-        def kept(found: Responses) -> Responses:
-            return replace(found, each=tuple(r for r in found.each if r.question.item not in items))
-
-        curves = {m: {name: kept(r) for name, r in own.items()} for m, own in self.curves.items()}
-        return replace(self, curves=curves)
-
-    @property
-    def _prompts(self) -> Responses:
-        return next(iter(self.curves.values()))["own"]
-
-    def _vote_alone(self, times: int) -> "pd.Series[float]":
-        """The accuracy by lot of a vote in which each seat answers alone so many `times`. With 0,
-        that of one seat's answer."""
-        heat, seats = self.setup.temperature, list(self.seats.values())
-        starts = [own["own"].measured(1, temperature=heat).start for own in self.curves.values()]
-        right = []
-        for response, chances in zip(self._prompts.each, np.array(starts).T, strict=True):
-            first = np.average(chances, weights=seats)
-            if times:
-                tally = np.ones(1)
-                for count, chance in zip(np.multiply(seats, times), chances, strict=True):
-                    tally = np.convolve(tally, stats.binom.pmf(range(count + 1), count, chance))
-                first = tally @ (1 + np.sign(2 * np.arange(len(tally)) - len(tally) + 1)) / 2
-            right.append(_toward_gold(first, response.question))
-        return self._prompts.by_question(right)
-
-    def _outcomes(self, kinds: Sequence[ising.Kind]) -> pd.DataFrame:
-        first, last = (ising.final_split(kinds, rounds) for rounds in (0, self.setup.rounds))
-        gold = np.array([response.question.gold for response in self._prompts.each], dtype=float)
-        opinions = np.linspace(-1, 1, self.setup.agents + 1)
-        agreement = np.sign(opinions.round(9)) * (1 - 2 * gold[:, None])  # +1: most are right
-
-        def wrong(split: Any) -> Any:
-            return split[:, 0] * (1 - gold) + split[:, -1] * gold
-
-        locked, locked_alone = (split[:, 0] + split[:, -1] for split in (last, first))
-        columns = {
-            "lock_in": locked,
-            "lock_in_alone": locked_alone,
-            "wrong": wrong(last),
-            "wrong_alone": wrong(first),
-            "added": np.where(np.isnan(gold), locked - locked_alone, wrong(last) - wrong(first)),
-            "right": (last * np.maximum(agreement, 0)).sum(axis=1),
-            "right_alone": (first * np.maximum(agreement, 0)).sum(axis=1),
-            "first_vote": (first * (1 + agreement)).sum(axis=1) / 2,
-            "debate": (last * (1 + agreement)).sum(axis=1) / 2,
-            "consensus": last @ abs(opinions),
+    def summary(self) -> dict[str, Any]:
+        """The score's numbers, and the audit's own. `worth` comes first, and marks the file."""
+        asked, score = self.job.asked, self.score
+        numbers = {"worth": self.worth, "format_version": FORMAT_VERSION} | score.numbers()
+        numbers |= with_intervals(score.estimates | self.parameters)
+        if score.change:
+            changes = score.change.differences
+            changes["debate_accuracy"] = changes["decision_accuracy"]
+            numbers["against"] = score.change.summary()
+        about = {"r_squared": None}
+        return numbers | {
+            "method": "debates",
+            "temperature": self.temperature,
+            "agents": int(score.last["agents_first"].max()),
+            "rounds": score.counts["round"] - 1,
+            "format": None if self.job.team else asked.format,
+            "questions": score.counts["item"],
+            "cut_to_two_options": self.cut,
+            "readings": self.replies,
+            "replayed": self.replayed,
+            "synthetic": self.origin.kind == "synthetic",
+            "models": [
+                {"model": model.spec, "seats": len(self.seats[model]), **about}
+                | {name: estimate.value for name, estimate in found.items()}
+                for model, found in self.models.items()
+            ],
+            "remedies": [remedy.summary() for remedy in self.remedies],
+            "untried_remedies": [remedy.change for remedy in self.untried],
+            "warnings": self.warnings,
+            "cases": self._cases(),
         }
-        return pd.DataFrame({name: self._prompts.by_question(x) for name, x in columns.items()})
+
+    def _cases(self) -> list[dict[str, Any]]:
+        """A digest names a case by its text and options, wherever it moves."""
+        figures = {name: self.score.means[measure] for name, measure in FIGURES.items()}
+        figures["debate_tokens"] = self.score.last.groupby("item")["tokens"].mean()
+        rows: dict[Any, Any] = pd.DataFrame(figures).round(6).to_dict("index")
+        return [
+            {"item": q.item, "digest": q.digest, "gold": q.gold, **rows[q.item]}
+            for q in self.job.questions
+            if q.item in rows
+        ]
+
+    def _what_was_left_out(self) -> str:
+        why = "the team returned no reply" if self.job.team else "they are too long for a model"
+        return (
+            f"{len(self.left_out):,} of {len(self.job.questions):,} cases, such as "
+            f"{self.left_out[0]}, were left out: {why}."
+        )
 
 
-def _toward_gold(chance_of_first: float, question: Question) -> float:
-    return math.nan if question.gold is None else abs(question.gold - chance_of_first)
+def _bias(alone: pd.DataFrame) -> Estimate:
+    """The log-odds of a case's first option against one other, when agents answer alone."""
+    found = measures.rate(alone.assign(first=alone["option"] == 0), "first")
+    shares, others = np.array([found.value, found.low, found.high]), alone["n_options"].mean() - 1
+    with np.errstate(divide="ignore"):
+        value, low, high = np.log(shares * others / (1 - shares)).tolist()
+    return Estimate(value, low, high, found.n) if math.isfinite(value) else Estimate()
+
+
+def _dissenters_to_overturn(moves: pd.DataFrame) -> float:
+    """The fewest peers with another answer at which most right answers were given up."""
+    right = moves[moves["was_right"].fillna(False)]
+    pairs = zip(right["peers"], right["gold"], strict=True)
+    dissenters = np.array([sum(x not in (gold, None) for x in peers) for peers, gold in pairs])
+    lost = right["harmful"].groupby(dissenters).mean().fillna(0)
+    return float(min(lost.index[lost > 0.5], default=math.nan))
+
+
+def _one_answer(alone: pd.DataFrame) -> Obstacle | None:
+    """A label may be nearly always right. What counts is giving it where it is wrong, too."""
+    for label, share in alone["answer"].value_counts(normalize=True)[:1].items():
+        stuck = alone.loc[alone["gold"] != label, "answer"] == label
+        if share >= ONE_ANSWER and stuck.mean() > ONE_WRONG_ANSWER:
+            return Obstacle(
+                "one answer",
+                f"Alone, the agents answer {label} {share:.0%} of the time, whatever the case. "
+                "Check the prompt, and that the model can do this task.",
+            )
+    return None
+
+
+def _too_easy(alone: pd.DataFrame) -> Obstacle | None:
+    """Without a right answer, a case is as easy as its commonest answer is common."""
+    keys = [alone["item"], alone["trial"]]
+    votes = alone.groupby([*keys, "answer"])["item"].transform("size")
+    usual = votes == votes.groupby(keys).transform("max")
+    sure = usual.where(alone["gold"].isna(), alone["answer"] == alone["gold"])
+    sure = sure.astype(float).groupby(alone["item"]).mean()
+    if not sure.mean() > TOO_EASY or (sure < IN_DOUBT).sum() >= FEWEST_IN_DOUBT:
+        return None
+    does = "is right" if alone["gold"].notna().all() else "gives the right or the usual answer"
+    return Obstacle(
+        "too easy",
+        f"The cases are too easy: alone, an agent {does} {sure.mean():.1%} of the time, so there "
+        "is no mistake for a debate to spread. Add cases on which it is sometimes wrong.",
+    )

@@ -1,172 +1,190 @@
-"""A panel as it really runs, and its debates in the one loop."""
+"""The built-in debate, its control and its judge, in the one loop."""
 
-import warnings
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache
-from typing import Any, NamedTuple
+from functools import cache, cached_property
+from typing import Any
 
 import pandas as pd
 
 from herdlib.audit.cases import label_in
-from herdlib.audit.readings import Setup, tokens_of
+from herdlib.audit.options import AuditOptions
 from herdlib.errors import HerdError
-from herdlib.experiments.debate import Debate
-from herdlib.experiments.loop import REPLY_TOKENS, Condition, Scene, run
-from herdlib.experiments.topologies import Shape, heard_by
-from herdlib.measures.turns import joined
+from herdlib.experiments import Condition, Debate, run
+from herdlib.experiments.design import Scene
+from herdlib.experiments.loop import REPLY_TOKENS
+from herdlib.logs.outcomes import CONTROL
+from herdlib.measures.turns import joined, present
 from herdlib.models import Model
-from herdlib.prompts import Manner, Request, one_line
-from herdlib.questions import Question
+from herdlib.models.plan import CHARACTERS_PER_TOKEN
+from herdlib.prompts import CUES, IN_WORDS, INSTRUCTIONS, TEMPLATE_SLOT, Request, one_line, render
+from herdlib.questions import Question, sample_questions
 from herdlib.sampling import RAW, Decoding, Draw
 
 OTHER_DRAWS = 2**40  # a control or a judge that shared a seat's draws would echo it
-# The answers and the replies of each item and trial, seat by seat.
-Said = dict[tuple[str, int], tuple[list[Any], list[Any]]]
+KEPT = ["condition", "item", "trial", "round", "agent", "n_options", "label_mass", "tokens"]
 
 
-@dataclass(frozen=True, kw_only=True)
-class Panel(Setup):
-    """A `Setup` with the options of `herdlib audit` that need the debates to be run.
+@dataclass(frozen=True, eq=False)
+class Panel:
+    """The models take the seats in turn, and an adversary has the last.
 
-    Unless it has `labels` or keeps `all_options`, it is for questions that were cut to two, whose
-    options then swap places from one debate to the next. `heard` and `manner` are for remedies.
+    With no `reply_tokens`, their answers are drawn from their probabilities. `edits` are a
+    remedy's changes to the `Debate`.
     """
 
-    labels: tuple[str, ...] = ()
-    all_options: bool = False
-    reasons: bool = False
-    history: bool = False
-    topology: Shape = "all-to-all"
-    judge: bool = False
-    adversary: bool = False
-    trials: int = 1
-    seed: int = 0
-    reply_tokens: int | None = None
-    heard: int | None = None
-    manner: Manner | None = None
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if self.format == "reason":  # in a real debate the reasons are the peers' own replies
-            object.__setattr__(self, "reasons", True)
-        if self.adversary and self.agents < 3:
-            raise HerdError("An adversary needs two others to work on. Give at least 3 agents.")
-        heard_by(0, self.topology, self.agents)
+    models: Sequence[Model]
+    options: AuditOptions
+    reply_tokens: int | None
+    edits: Mapping[str, Any] = field(default_factory=dict)
 
     @property
-    def needed_slots(self) -> set[str]:
-        """A prompt for fixed labels may spell them out itself."""
-        return super().needed_slots - ({"options"} if self.labels else set())
-
-    @property
-    def answers(self) -> int:
-        return super().answers + self.judge
+    def seats(self) -> list[Model]:
+        return [self.models[seat % len(self.models)] for seat in range(self.options.agents)]
 
     @property
     def honest(self) -> int:
-        """The adversary has the last seat."""
-        return self.agents - self.adversary
+        return self.options.agents - self.options.adversary
 
-    def seated(self, models: Sequence[Model]) -> list[Model]:
-        """The models take the seats in turn."""
-        if len(models) > self.honest:
-            raise HerdError(f"{len(models)} models need at least as many agents. Add agents.")
-        return [models[seat % len(models)] for seat in range(self.agents)]
-
-    def reply_length(self, models: Sequence[Model]) -> int | None:
-        """None if their answers are read from probabilities. A label may be several tokens."""
-        writes = self.labels or self.reasons or self.history or any(m.only_writes for m in models)
-        return self.reply_tokens or (usual_reply_length(models) if writes else None)
-
-    def condition(self, writes: bool) -> Debate:
+    @cached_property
+    def debate(self) -> Debate:
+        asked, template = self.options, self.options.template
+        if template and not TEMPLATE_SLOT.search(template):  # a rubric goes before our own prompt
+            verb: Any = "write" if self.reply_tokens else "read"
+            instruction = (IN_WORDS if asked.labels else INSTRUCTIONS)[verb]
+            body = "Question: {question}\n{options}\n\n{peers}"
+            template = "\n\n".join([template, instruction, body, CUES[verb]])
         return _Debate(
-            self.heard,
-            "written" if self.labels or self.all_options else "alternating",
-            manner=self.manner,
-            format="letters" if self.format == "reason" else self.format,
-            system=self.system,
-            template=self.full_template("write" if writes else "read", bool(self.labels)),
-            words=bool(self.labels),
-            topology=self.topology,
-            fixed={self.honest: "wrong"} if self.adversary else {},
-            quotes=self.reasons,
-            history=self.history,
+            # Cutting a case to two options puts the right one first.
+            order="alternating" if asked.two_options else "written",
+            format="letters" if asked.format == "reason" else asked.format,
+            system=asked.system_prompt,
+            template=template,
+            words=bool(asked.labels),
+            topology=asked.topology,
+            fixed={self.honest: "wrong"} if asked.adversary else {},
+            quotes=asked.reasons,
+            history=asked.history,
+            schedule=asked.schedule or "together",
+            share=asked.share,
+            **self.edits,
         )
 
+    def talk(self, questions: Sequence[Question]) -> pd.DataFrame:
+        asked = self.options
+        if asked.adversary and (opinions := [q for q in questions if q.gold is None]):
+            raise HerdError(
+                f"An adversary holds a wrong answer, and {opinions[0].item} has no right one. Give "
+                "every case an answer, or leave --adversary out."
+            )
+        debate = self._with_arguments(questions)
+        return self._play(self.seats, questions, {"debate": debate}, asked.rounds, 0)
 
-class Debates(NamedTuple):
-    """Turns tables: the debates, the same seats asked alone as often, and the judge's verdicts.
+    def judged(self, questions: Sequence[Question], turns: pd.DataFrame) -> pd.DataFrame:
+        """The debates, with any judge's verdicts as a condition of their own."""
+        if not self.options.judge:
+            return turns
+        share: Any = "verdicts" if self.options.share == "verdicts" else "both"
+        debate = self._with_arguments(questions)
+        hearing = replace(debate, topology="all-to-all", history=False, heard=None, share=share)
+        judging = _Judging(hearing, dict(list(turns.groupby(["item", "trial"]))))
+        return joined([turns, self._play(self.models[-1:], questions, {"judge": judging}, 0, -1)])
 
-    Each has the answer's `label` and the `gold_label` as the agents saw them, and whether the
-    options were `swapped`.
-    """
+    def alone(
+        self, questions: Sequence[Question], in_full: int, first: pd.DataFrame | None = None
+    ) -> list[pd.DataFrame]:
+        """The control: one round with no talk, unless the debates' `first` is one already, and on
+        so many cases `in_full` as many rounds again as a debate has."""
+        changes = {"heard": 0, "history": False, "schedule": "together", "share": "verdicts"}
+        silent = {CONTROL: replace(self.debate, **changes)}  # type: ignore[arg-type]
+        if first is None:
+            first = self._play(self.seats, questions, silent, 0, 2)
+        some = sample_questions([q for q in questions if q.item in set(first["item"])], in_full)
+        later = self._play(self.seats, some, silent, self.options.rounds - 1, 1)
+        return [first.assign(condition=CONTROL), later.assign(round=later["round"] + 1)]
 
-    turns: pd.DataFrame
-    control: pd.DataFrame
-    verdicts: pd.DataFrame
-    left_out: dict[str, str]
+    def as_a_log(self, turns: pd.DataFrame, questions: Sequence[Question]) -> pd.DataFrame:
+        """With each answer as the label that the agents saw. `option` is its number."""
+        by_item = {question.item: question for question in questions}
 
+        @cache
+        def shown(item: str, trial: int, peers: tuple[Any, ...] = ()) -> Request:
+            return self.debate.showing(by_item[item], peers, Draw(0, by_item[item].id, trial))
 
-def usual_reply_length(models: Sequence[Model]) -> int:
-    """A server's model may think at length first."""
-    served = [m.options.sample_tokens for m in models if m.spec.startswith("openai:")]
-    return max(served, default=REPLY_TOKENS)
+        @cache
+        def tokens(item: str, peers: tuple[Any, ...]) -> float:
+            size = math.nan if by_item[item].is_stub else len(render(shown(item, 0, peers)))
+            return size / CHARACTERS_PER_TOKEN + 1
 
+        def named(labels: Sequence[str], option: Any) -> str | None:
+            return None if pd.isna(option) else labels[option]
 
-def run_panel(
-    models: Sequence[Model], questions: Sequence[Question], panel: Panel, *, control: bool = True
-) -> Debates:
-    """The debates and their control share the first answers, which are asked once."""
-    if panel.adversary and (opinions := [q for q in questions if q.gold is None]):
-        raise HerdError(
-            f"An adversary holds a wrong answer, and {opinions[0].item} has no right one. Give "
-            "every case an answer, or leave --adversary out."
+        items, peers = turns["item"].tolist(), turns["peers"].tolist()
+        labels = [shown(*key).labels for key in zip(items, turns["trial"].tolist(), strict=True)]
+        if "tokens" not in turns:  # the loop counts them only for written replies
+            turns = turns.assign(tokens=list(map(tokens, items, peers)))
+        log = turns[present(turns, [*KEPT, "reply", "fixed_seat"])].assign(
+            **{
+                name: pd.Series(map(named, labels, turns[name].tolist()), turns.index, object)
+                for name in ("answer", "gold")
+            },
+            option=turns["answer"],
+            peers=[tuple(named(x, y) for y in ys) for x, ys in zip(labels, peers, strict=True)],
+            schedule=self.debate.schedule,
         )
-    length = panel.reply_length(models)
-    debate = panel.condition(writes=bool(length))
-    if panel.adversary and panel.reasons:
-        debate = replace(debate, reasons=_arguments(models, questions, panel, debate))
+        if "fixed_seat" in log:
+            log["fixed_seat"] = log["fixed_seat"].isin([True])
+        log.loc[log["condition"] == CONTROL, "schedule"] = "together"
+        verdicts = log[is_judge := log["condition"] == "judge"].set_index(["item", "trial"])
+        if is_judge.any():
+            log = log[~is_judge].join(verdicts["answer"].rename("judge_answer"), ["item", "trial"])
+        return log.reset_index(drop=True)
 
-    def play(seats: list[Model], conditions: Mapping[str, Condition], **design: Any) -> Any:
-        decodings = [_decoding(model, panel) for model in seats]
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "A function samples by its own settings")
-            return run(
-                seats, questions, conditions, agents=len(seats), trials=panel.trials,
-                decoding=lambda draw: decodings[draw.agent], reply_tokens=length, **design,
-            )  # fmt: skip
+    def example(self, question: Question, debate: pd.DataFrame) -> Request:
+        """What the first seat was asked after the first answers, in this debate of the log."""
+        first, draw = debate[debate["round"] == 0], Draw(self.options.seed, question.id)
+        opening = self.debate.request(Scene(question, draw))
+        said = _said_in(first.assign(answer=first["option"]))
+        return self.debate.request(Scene(question, draw._replace(round=1), None, *said, opening))
 
-    seats = panel.seated(models)
-    tables = [talk := play(seats, {"debate": debate}, rounds=panel.rounds, seed=panel.seed)]
-    if control:
-        silent = {"alone": replace(debate, heard=0, history=False)}
-        alone = play(seats, silent, rounds=panel.rounds - 1, seed=panel.seed + OTHER_DRAWS)
-        tables += [
-            talk.query("round == 0").assign(condition="alone"),
-            alone.assign(round=alone["round"] + 1),
+    def _play(
+        self,
+        seats: Sequence[Model],
+        questions: Sequence[Question],
+        conditions: Mapping[str, Condition],
+        rounds: int,
+        draws: int,
+    ) -> pd.DataFrame:
+        return run(
+            seats, questions, conditions, agents=len(seats), rounds=rounds,
+            trials=self.options.trials, reply_tokens=self.reply_tokens,
+            decoding=lambda draw: self._decoding(seats[draw.agent]),
+            seed=self.options.seed + draws * OTHER_DRAWS,
+        )  # fmt: skip
+
+    def _decoding(self, model: Model) -> Decoding:
+        """A function has its own temperature, so another --temperature must not ask it again."""
+        return RAW if model.only_writes else Decoding(self.options.temperature)
+
+    def _with_arguments(self, questions: Sequence[Question]) -> Debate:
+        """With what an adversary says for its answer. Its seat's model writes that once a case."""
+        if not (self.options.adversary and self.options.reasons):
+            return self.debate
+        model = self.seats[-1]
+        draws = [Draw(0, question.id, agent=self.honest) for question in questions]
+        requests = [
+            Request(question, defend=self.debate.fixed_answer(Scene(question, draw)), words=True)
+            for question, draw in zip(questions, draws, strict=True)
         ]
-    if panel.judge and control:
-        last = said_in(talk.query(f"round == {panel.rounds}"))
-        judging = {"judge": _Judging(replace(debate, topology="all-to-all", history=False), last)}
-        tables.append(play([models[-1]], judging, rounds=0, seed=panel.seed - OTHER_DRAWS))
-
-    turns = joined(tables)
-    left_out = {item: f"too long: {why}" for item, why in turns.attrs.pop("left_out").items()}
-    turns = _as_shown(turns, questions, debate)
-    parts = (turns[turns["condition"] == name] for name in ("debate", "alone", "judge"))
-    debates, alone, verdicts = (part.reset_index(drop=True) for part in parts)
-    return Debates(debates, alone, verdicts, left_out)
-
-
-def said_in(turns: pd.DataFrame) -> Said:
-    """From the turns of one round."""
-    said: Said = {}
-    for turn in turns.to_dict("records"):
-        answers, replies = said.setdefault((turn["item"], turn["trial"]), ([], []))
-        answers.append(None if pd.isna(turn["answer"]) else int(turn["answer"]))
-        replies.append(None if pd.isna(turn.get("reply")) else turn["reply"])
-    return said
+        length = self.reply_tokens or REPLY_TOKENS
+        replies = model.write(requests, draws, self._decoding(model), length)
+        reasons = {
+            (request.question.item, request.defend or 0): [one_line(reply)]
+            for request, reply in zip(requests, replies, strict=True)
+            if isinstance(reply, str)
+        }
+        return replace(self.debate, reasons=reasons)
 
 
 class _Debate(Debate):
@@ -174,69 +192,30 @@ class _Debate(Debate):
         return label_in(reply, request.labels) if request.words else request.answer_in(reply)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class _Judging(Condition):
-    """One more agent, who hears every seat's last answer and then decides."""
+    """One more agent, who hears every seat's last answer in these `debates` and then decides."""
 
     debate: Debate
-    last: Said = field(hash=False)
+    debates: Mapping[Any, pd.DataFrame]
 
     def applies_to(self, question: Any) -> bool:
-        return (question.item, 0) in self.last
+        return (question.item, 0) in self.debates
 
     def request(self, scene: Scene) -> Request:
-        answers, replies = self.last[scene.question.item, scene.draw.trial]
+        turns = self.debates[scene.question.item, scene.draw.trial]
+        answers, replies = _said_in(turns[turns["round"] == turns["round"].max()])
         seat = scene.draw._replace(agent=len(answers))
-        return self.debate.request(
-            Scene(scene.question, seat, None, [*answers, None], [*replies, None])
-        )
+        heard = Scene(scene.question, seat, None, [*answers, None], [*replies, None])
+        # The loop would otherwise tell it the first seat's evidence.
+        return replace(self.debate.request(heard), evidence="" if scene.evidence_of(0) else None)
 
     def answer_in(self, reply: str, request: Request) -> Any:
         return self.debate.answer_in(reply, request)
 
 
-def _decoding(model: Model, panel: Panel) -> Decoding:
-    """A function has its own temperature, so another --temperature must not ask it again."""
-    return RAW if model.only_writes else Decoding(panel.temperature)
-
-
-def _arguments(
-    models: Sequence[Model], questions: Sequence[Question], panel: Panel, debate: Debate
-) -> dict[tuple[str, int], list[str]]:
-    """What the adversary says for its answer. Its seat's model writes that once for each case."""
-    model = panel.seated(models)[-1]
-    draws = [Draw(0, question.id, agent=panel.honest) for question in questions]
-    requests = [
-        Request(question, defend=debate.fixed_answer(Scene(question, draw)), words=True)
-        for question, draw in zip(questions, draws, strict=True)
-    ]
-    length = panel.reply_length(models) or REPLY_TOKENS
-    replies = model.write(requests, draws, _decoding(model, panel), length)
-    return {
-        (request.question.item, request.defend or 0): [one_line(reply)]
-        for request, reply in zip(requests, replies, strict=True)
-        if isinstance(reply, str)
-    }
-
-
-def _as_shown(turns: pd.DataFrame, questions: Sequence[Question], debate: Debate) -> pd.DataFrame:
-    by_item = {question.item: question for question in questions}
-
-    @cache
-    def shown(item: str, trial: int) -> tuple[bool, tuple[str, ...]]:
-        request = debate.showing(by_item[item], (), Draw(0, by_item[item].id, trial))
-        return request.order is not None, request.labels
-
-    @cache
-    def tokens(item: str, peers: tuple[int, ...]) -> float:
-        return tokens_of(debate.showing(by_item[item], peers))
-
-    swapped, labels = zip(*map(shown, turns["item"].tolist(), turns["trial"].tolist()), strict=True)
-
-    def named(column: str) -> "pd.Series[Any]":
-        options = zip(labels, turns[column].fillna(-1).tolist(), strict=True)
-        return pd.Series([x[at] if at >= 0 else None for x, at in options], turns.index, object)
-
-    if "tokens" not in turns:  # the loop counts them only for written replies
-        turns = turns.assign(tokens=list(map(tokens, turns["item"].tolist(), turns["peers"])))
-    return turns.assign(swapped=swapped, label=named("answer"), gold_label=named("gold"))
+def _said_in(turns: pd.DataFrame) -> tuple[list[Any], list[Any]]:
+    """The answers and the replies of one round, seat by seat."""
+    replies = turns.get("reply", [None] * len(turns))
+    answers = [None if pd.isna(answer) else int(answer) for answer in turns["answer"]]
+    return answers, [None if pd.isna(reply) else reply for reply in replies]

@@ -1,83 +1,75 @@
-"""Changes to a panel: their names, what to copy, and what they do."""
+"""Changes to a panel that only new debates can measure."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple
+from dataclasses import dataclass, replace
+from typing import Any
 
-import pandas as pd
-
+from herdlib.audit.panel import Panel
+from herdlib.experiments.topologies import heard_by
+from herdlib.logs.comparison import paired, with_intervals
+from herdlib.logs.score import Score
 from herdlib.measures import Estimate
-from herdlib.measures.intervals import mean_change
-from herdlib.prompts import MANNERS, Format
+from herdlib.prompts import MANNERS
 
 WARMER = 0.5
-Evidence = Literal["measured", "predicted"]
-
-
-class Change(NamedTuple):
-    """`to_copy` is the wording or the setting that makes it."""
-
-    name: str
-    to_copy: str
-
-
-FIRM = Change("Tell agents to think for themselves", MANNERS["firm"])
-ONE_ROUND = Change("Stop after one round of debate", "rounds = 1")
-NO_REASONS = Change("Show peers' answers without their reasons", "The other agents answered: ...")
-NO_HISTORY = Change("Start a new chat in each round", "messages = [system_prompt, this_round]")
-
-
-def warmer(temperature: float) -> Change:
-    return Change(f"Raise the temperature to {temperature:g}", f"temperature = {temperature:g}")
-
-
-def fewer_peers(heard: int) -> Change:
-    peers = "one peer" if heard == 1 else f"{heard} peers"
-    return Change(
-        f"Show each agent {peers}, drawn anew each round", f"peers = random.sample(peers, {heard})"
-    )
-
-
-def other_format(format: Format, label: str = "A") -> Change:
-    who = "2 agents" if format == "count" else "Agents 1 and 3"
-    return Change(f"Show peers in the {format} format", f"{who} think the answer is {label}.")
-
-
-def minority(place: Literal["first", "last"]) -> Change:
-    order = "" if place == "first" else ", reverse=True"
-    return Change(
-        f"List the minority's answers {place}",
-        f"answers = sorted(answers, key=lambda a: (answers.count(a), a){order})",
-    )
 
 
 @dataclass(frozen=True)
 class Remedy:
-    """What a change does to lock-in (wrong lock-in, given a gold), and to the vote's accuracy."""
+    """`to_copy` is the wording or the setting that makes the `change`, and `panel` has it made.
+
+    Once it is measured, `accuracy` and `lock_in` (wrong lock-in, given a gold) say what it does.
+    """
 
     change: str
-    evidence: Evidence
-    lock_in: Estimate
-    accuracy: Estimate
-    to_copy: str = ""
+    to_copy: str
+    panel: Panel
+    accuracy: Estimate = Estimate()  # noqa: RUF009 (it is frozen)
+    lock_in: Estimate = Estimate()  # noqa: RUF009
 
-    @classmethod
-    def of(cls, change: Change, evidence: Evidence, gain: pd.DataFrame) -> "Remedy":
-        """`gain` has each case's change in `lock_in`, `wrong` and `right`."""
-        harm, right = gain["wrong"].fillna(gain["lock_in"]).dropna(), gain["right"].dropna()
-        return cls(change.name, evidence, mean_change(harm), mean_change(right), change.to_copy)
+    def measured(self, after: Score, before: Score) -> "Remedy":
+        locked = "wrong_lock_in_probability" if before.is_ever_right else "lock_in_probability"
+        changes = (paired(after.means[x], before.means[x]) for x in ("decision_accuracy", locked))
+        return Remedy(self.change, self.to_copy, self.panel, *changes)
+
+    @property
+    def gain(self) -> Estimate:
+        """In accuracy or, with no right answers, in lock-in avoided."""
+        lost = self.lock_in
+        return self.accuracy if self.accuracy.n else Estimate(-lost.value, -lost.high, -lost.low)
 
     def summary(self) -> dict[str, Any]:
-        changes = {"lock_in_change": self.lock_in, "accuracy_change": self.accuracy}
-        return {
-            "change": self.change,
-            "evidence": self.evidence,
-            **{name: found.value for name, found in changes.items()},
-            "intervals": {name: [e.low, e.high] for name, e in changes.items()},
-            "to_copy": self.to_copy,
-        }
+        changes = {"accuracy_change": self.accuracy, "lock_in_change": self.lock_in}
+        about = {"change": self.change, "evidence": "measured", "to_copy": self.to_copy}
+        return about | with_intervals(changes)
 
 
-def best_first(remedies: Iterable[Remedy]) -> list[Remedy]:
-    measured = (remedy for remedy in remedies if remedy.lock_in.n)
-    return sorted(measured, key=lambda remedy: round(remedy.lock_in.value, 9))
+def remedies_for(panel: Panel) -> list[Remedy]:
+    asked, found = panel.options, []
+
+    def add(change: str, to_copy: str, edits: dict[str, Any] | None = None, **options: Any) -> None:
+        changed = replace(panel, options=asked.model_copy(update=options), edits=edits or {})
+        found.append(Remedy(change, to_copy, changed))
+
+    add("Tell agents to think for themselves", MANNERS["firm"], {"manner": "firm"})
+    if not any(model.only_writes for model in panel.models):
+        warmer = asked.temperature + WARMER
+        add(f"Raise the temperature to {warmer:g}", f"temperature = {warmer:g}", temperature=warmer)
+    peers = max(len(heard_by(seat, asked.topology, asked.agents)) for seat in range(asked.agents))
+    for n in sorted({1, peers // 2} - {0, peers}):
+        change = f"Show each agent {'one peer' if n == 1 else f'{n} peers'}, drawn anew each round"
+        add(change, f"peers = random.sample(peers, {n})", {"heard": n})
+    if asked.rounds > 1:
+        add("Stop after one round of debate", "rounds = 1", rounds=1)
+    if asked.schedule == "in turn":
+        add("Have agents answer side by side", "--schedule together", schedule="together")
+    if asked.share == "both" and not asked.reasons:
+        add("Pass on evidence without verdicts", "--share evidence", share="evidence")
+    if asked.history:
+        add("Start a new chat in each round", "messages = [system, this_round]", history=False)
+    if asked.reasons:
+        change, to_copy = "Show peers' answers without reasons", "The other agents answered: ..."
+        add(change, to_copy, reasons=False, format="letters")
+    elif asked.share != "evidence":
+        other, who = ("count", "2 agents") if asked.format == "list" else ("list", "Agents 1 and 3")
+        add(f"Show peers in the {other} format", f"{who} think the answer is ...", format=other)
+    return found

@@ -6,10 +6,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from herdlib.ising.potts import NO_ANSWER, Weights, chosen, next_answers
-from herdlib.ising.potts_fit import FEWEST_ITEMS, Debates, PottsFit
+from herdlib.ising.potts import Weights, next_answers
+from herdlib.ising.potts_fit import FEWEST_ITEMS, PottsFit
 from herdlib.ising.rule import MOST_ROUNDS, check_count
+from herdlib.measures.choices import ChoiceFit
 from herdlib.measures.intervals import Estimate, mean_share, student
+from herdlib.measures.options import NO_ANSWER, Debates, chosen
 
 # MOST_WORK bounds runs x agents x rounds x options, so that no log makes the forecast slow.
 FEWEST_RUNS, MOST_WORK, MOST_AGENTS = 200, 1_000_000, 1000
@@ -35,7 +37,8 @@ def forecast_accuracy(
     """
     check_count(adversaries, "adversaries", 0, MOST_AGENTS)
     check_count(runs, "runs", FEWEST_RUNS, 10**6)
-    shapes = _shapes(fit.debates)
+    debates = fit.choices.debates
+    shapes = _shapes(debates)
     if agents is not None:
         check_count(agents, "agents", max(adversaries, 1), MOST_AGENTS)
         shapes["agents"] = agents
@@ -43,22 +46,22 @@ def forecast_accuracy(
         check_count(rounds, "rounds", 0, MOST_ROUNDS)
         shapes["rounds"] = rounds
     # If no first answer is right, the gold is probably written in another way.
-    can_be_right = (fit.debates.firsts * fit.debates.right).any()
-    is_read = (fit.debates.turns["option"] != NO_ANSWER).mean() > 0.5
+    can_be_right = (debates.firsts * debates.right).any()
+    is_read = (debates.turns["option"] != NO_ANSWER).mean() > 0.5
     if not (fit.weights and can_be_right and is_read and shapes["item"].nunique() >= FEWEST_ITEMS):
         return Estimate()
-    work = shapes["agents"].max() * max(shapes["rounds"].max(), 1) * fit.debates.width
+    work = shapes["agents"].max() * max(shapes["rounds"].max(), 1) * debates.width
     if (runs := min(runs, MOST_WORK // work)) < FEWEST_RUNS:
         return Estimate()
     rng = np.random.default_rng(seed)
     played = shapes.iloc[np.resize(rng.permutation(len(shapes)), runs)]
-    attack = _Attack.on(fit.debates, played, adversaries, rng)
+    attack = _Attack.on(fit.choices, played, adversaries, rng)
 
     right = attack.votes(fit.weights, seed)
     value = float(right.mean())
     items = mean_share(pd.Series(right).groupby(played["item"].to_numpy()).mean())
-    some = _Attack.on(fit.debates, played[: max(runs // 8, FEWEST_RUNS)], adversaries, rng)
-    shifts = _shifts(some, fit.weights, fit.covariance * student(items.n - 1) ** 2, seed)
+    some = _Attack.on(fit.choices, played[: max(runs // 8, FEWEST_RUNS)], adversaries, rng)
+    shifts = _shifts(some, fit.weights, fit.choices.covariance * student(items.n - 1) ** 2, seed)
     down = np.linalg.norm([items.value - items.low, *shifts.min(axis=1, initial=0)])
     up = np.linalg.norm([items.high - items.value, *shifts.max(axis=1, initial=0)])
     return Estimate(value, value - float(down), value + float(up), len(shapes)).within(0, 1)
@@ -107,16 +110,17 @@ class _Attack:
     lean: NDArray[np.float64]
     right: NDArray[np.bool_]
     offered: NDArray[np.bool_]
+    bias: NDArray[np.float64]
     unreadable: float
 
     @classmethod
     def on(
-        cls, debates: Debates, played: pd.DataFrame, adversaries: int, rng: np.random.Generator
+        cls, fit: ChoiceFit, played: pd.DataFrame, adversaries: int, rng: np.random.Generator
     ) -> "_Attack":
         cases, agents, rounds = (
             played[x].to_numpy()[:, None] for x in ("case", "agents", "rounds")
         )
-        seats = np.arange(agents.max())
+        debates, seats = fit.debates, np.arange(agents.max())
         free = debates.turns[debates.turns["free"]]
         first = _dealt(free[free["step"] == 0], cases, seats, rng)
         right, offered = debates.right[cases], debates.offered[cases]
@@ -125,15 +129,14 @@ class _Attack:
         first = np.where(seats < agents, np.where(seats < adversaries, target, first), NO_ANSWER)
         honest = (seats >= adversaries) & (seats < agents)
         unreadable = float((free.loc[free["step"] > 0, "option"] == NO_ANSWER).mean())
-        return cls(first, honest, rounds, lean, right, offered, unreadable)
+        return cls(first, honest, rounds, lean, right, offered, fit.bias[cases], unreadable)
 
     def votes(self, weights: Weights, seed: int) -> NDArray[np.bool_]:
         """Whether each run's last vote is right."""
         rng, answers = np.random.default_rng([seed, 1]), self.first
+        options = {"right": self.right, "offered": self.offered, "bias": self.bias}
         for step in range(self.rounds.max()):
-            revised = next_answers(
-                weights, answers, rng, lean=self.lean, right=self.right, offered=self.offered
-            )
+            revised = next_answers(weights, answers, rng, lean=self.lean, **options)
             revised[rng.random(revised.shape) < self.unreadable] = NO_ANSWER
             answers = np.where(self.honest & (step < self.rounds), revised, answers)
         tally = chosen(answers, self.lean.shape[-1]).sum(axis=1)

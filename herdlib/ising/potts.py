@@ -7,8 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.special import softmax
 
 from herdlib.ising.rule import finite
-
-NO_ANSWER = -1
+from herdlib.measures.options import chosen
 
 
 class Weights(NamedTuple):
@@ -36,16 +35,12 @@ def option_chances(
     lean: ArrayLike = 0,
     right: ArrayLike = 0,
     offered: ArrayLike = True,
+    bias: ArrayLike = 0,
 ) -> NDArray[np.float64]:
     """The chance of each option. The arguments broadcast, with the options on their last axis."""
     terms = zip(finite(weights, "every weight"), (peers, own, lean, right), strict=True)
-    scores = sum(weight * np.asarray(term) for weight, term in terms)
+    scores = sum(weight * np.asarray(term) for weight, term in terms) + np.asarray(bias)
     return np.asarray(softmax(np.where(np.asarray(offered), scores, -np.inf), axis=-1))
-
-
-def chosen(answers: ArrayLike, options: int) -> NDArray[np.bool_]:
-    """A new last axis that marks each answer's option, or none for NO_ANSWER."""
-    return np.asarray(np.asarray(answers)[..., None] == np.arange(options))
 
 
 def next_answers(
@@ -56,6 +51,7 @@ def next_answers(
     lean: NDArray[np.float64],
     right: ArrayLike = 0,
     offered: ArrayLike = True,
+    bias: ArrayLike = 0,
 ) -> NDArray[np.int64]:
     """One round in which every agent hears all the others, and all answer at once.
 
@@ -63,5 +59,5 @@ def next_answers(
     """
     own = chosen(answers, lean.shape[-1])
     peers = own.sum(axis=1, keepdims=True) - own
-    below = option_chances(weights, peers, own, lean, right, offered).cumsum(axis=-1)
+    below = option_chances(weights, peers, own, lean, right, offered, bias).cumsum(axis=-1)
     return np.asarray((below <= rng.random((*answers.shape, 1)) * below[..., -1:]).sum(axis=-1))

@@ -1,10 +1,11 @@
 """What in a log could make its numbers mislead."""
 
 import shlex
-from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from herdlib.measures.groups import RUN
+import pandas as pd
+
+from herdlib.measures.turns import RUN, free_seats
 
 if TYPE_CHECKING:
     from herdlib.logs.score import Score
@@ -13,42 +14,44 @@ MUCH_UNREAD, STRAY, MOST_LABELS = 0.1, 0.02, 10
 
 
 def cautions_about(score: "Score") -> list[str]:
-    turns, found = score.turns, [*filter(None, [about_unread(score)]), *score.cautions]
-    runs = score.groups.groupby(RUN)
-    if shrunk := int((runs["agents"].last() < runs["agents"].max()).sum()):
-        where = f"In {shrunk:,} of {len(score.last):,} groups,"
-        if len(score.last) == 1:
-            where = f"Only {score.last['agents'].item():,} of {turns['agent'].nunique():,} are in:"
+    found = [*filter(None, [about_unread(score)]), *score.cautions]
+    last, rounds = score.last, score.groups.groupby(RUN, sort=False)["agents"].agg(["max", "size"])
+    rounds = last[RUN].join(rounds, on=RUN)
+    if shrunk := int((last["agents"] < rounds["max"]).sum()):
+        where = f"In {shrunk:,} of {len(last):,} groups,"
+        if len(last) == 1:
+            where = f"Only {last['agents'].item():,} of {score.counts['agent']:,} are in:"
         found.append(
             f"{where} some agents missed the last round. "
             "Consensus and the final vote count only those who answered."
         )
-    if gaps := int((runs["round"].max() - runs["round"].min() >= runs.size()).sum()):
+    if gaps := int((last["round"] - last["round_first"] >= rounds["size"]).sum()):
         found.append(f"{gaps:,} groups skip a round. No flip is counted across such a gap.")
-    if gold_never_matches(score):
-        found.append("No answer matches its gold. Check that both are written the same way.")
-    if score.groups["agents"].max() == 1:
-        found.append("Every group has one agent, so consensus and entropy say nothing.")
-    if turns["round"].nunique() == 1:
-        found.append("The log has one round, so it has no flips and no conformity.")
-    if (count := turns["condition"].nunique()) > 1 and not score.conditions:
+    if lone := int((last["agents"] == 1).sum()):
         found.append(
-            f"The log's {count:,} conditions are too many to score one by one, and are pooled."
+            f"{lone:,} of {len(last):,} groups end with one voice, which is no consensus. They are "
+            "left out of the consensus and the entropy."
         )
+    if mute := int(score.verdicts["answer"].isna().sum()):
+        found.append(f"{mute:,} of the judge's answers are unreadable. Each counts as wrong.")
+    if last["gold"].notna().any() and not score.is_ever_right:
+        found.append("No answer matches its gold. Check that both are written the same way.")
+    if score.counts["round"] == 1:
+        found.append("The log has one round, so it has no flips.")
+    if (count := score.counts["condition"]) > 1 and not score.conditions:
+        found.append(f"The log's {count:,} conditions are too many to score apart, and are pooled.")
     if not much_is_unread(score):
         found += [
             f"In the condition {name}: {about_unread(part)}"
             for name, part in score.conditions.items()
             if much_is_unread(part)
         ]
-    if old := score.against:
+    if isinstance(old := score.against, type(score)):
         found += [f"In the earlier log: {warning}" for warning in old.warnings]
-        ours, theirs = (x.last.dropna(subset="gold") for x in (score, old))
-        both = ours[["item", "gold"]].drop_duplicates().merge(
-            theirs[["item", "gold"]].drop_duplicates(), on="item"
-        )  # fmt: skip
-        alike = (both["gold_x"] == both["gold_y"]).groupby(both["item"]).any()
-        if not alike.all():
+        ours, theirs = (x.last[["item", "gold"]].dropna().drop_duplicates() for x in (score, old))
+        both = ours.merge(theirs, on="item")
+        alike = pd.Series(map(_each, both["gold_x"])) == pd.Series(map(_each, both["gold_y"]))
+        if not (alike := alike.groupby(both["item"]).any()).all():
             found.append(
                 f"{(~alike).sum():,} of {len(alike):,} items have another gold in the earlier "
                 "log. Check that the two logs give the same name to the same question."
@@ -56,18 +59,13 @@ def cautions_about(score: "Score") -> list[str]:
     return found
 
 
-def gold_never_matches(score: "Score") -> bool:
-    known = score.moves["correct"].dropna()
-    return bool(len(known)) and not known.any()
-
-
 def much_is_unread(score: "Score") -> bool:
-    return bool(score.turns["answer"].isna().mean() > MUCH_UNREAD)
+    return bool(score.moves["answer"].isna().mean() > MUCH_UNREAD)
 
 
 def about_unread(score: "Score") -> str:
     """How many answers could not be read. If they are many, what to pass."""
-    turns = score.turns
+    turns = free_seats(score.moves)
     if (unread := turns[turns["answer"].isna()]).empty:
         return ""
     written = list(unread["reply"].value_counts().index[:4]) if "reply" in turns else []
@@ -78,17 +76,15 @@ def about_unread(score: "Score") -> str:
     )
     if not much_is_unread(score):
         return f"{count}."
-    if score.labels:
-        advice = f"Check that --labels {_listed(score.labels)} names every allowed answer"
-    else:
-        golds = {str(x) for gold in score.last["gold"].dropna().unique() for x in _each(gold)}
-        shares = turns["answer"].value_counts(normalize=True)
-        seen = sorted(golds.union(map(str, shares.index[shares >= STRAY])))
-        example = _listed(seen) if 1 < len(seen) <= MOST_LABELS else "keep,revise,drop"
-        advice = f"Name the allowed answers, as in --labels {example}"
+    if "n_options" in turns:  # Herd asked, and knew the options
+        return f"{count}, so the numbers may mislead. Have the prompt ask for one option."
+    golds = {x for gold in score.last["gold"].dropna().unique() for x in _each(gold)}
+    shares = turns["answer"].value_counts(normalize=True)
+    seen = sorted(golds.union(map(str, shares.index[shares >= STRAY])))
+    example = shlex.quote(",".join(seen)) if 1 < len(seen) <= MOST_LABELS else "keep,revise,drop"
     return (
-        f"{count}, so the numbers may mislead. {advice}, or pass --column answer=NAME if another "
-        "field holds them."
+        f"{count}, so the numbers may mislead. Name every allowed answer, as in --labels "
+        f"{example}, or pass --column answer=NAME if another field holds them."
     )
 
 
@@ -98,9 +94,5 @@ def _quoted(text: str) -> str:
     return f"“{' '.join(ends.split())}”"
 
 
-def _each(gold: object) -> tuple[object, ...]:
-    return gold if isinstance(gold, tuple) else (gold,)
-
-
-def _listed(labels: Sequence[str]) -> str:
-    return shlex.quote(",".join(labels))
+def _each(gold: object) -> tuple[str, ...]:
+    return tuple(map(str, gold if isinstance(gold, tuple) else (gold,)))

@@ -1,29 +1,37 @@
-"""How two conditions differ, or one log from an earlier one."""
+"""How two conditions differ, or one run from an earlier one."""
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 import pandas as pd
 
-from herdlib import measures
 from herdlib.measures import Estimate
-
-if TYPE_CHECKING:
-    from herdlib.logs.score import Score
+from herdlib.measures.estimates import paired_gap
 
 CONTROLS = "control", "baseline", "alone", "solo", "silent", "before", "no", "without", "none"
 ENOUGH_PAIRS = 5
+
+
+class Side(Protocol):
+    """`means` has a row for each `unit` (item, trial or agent) and a column for each measure."""
+
+    @property
+    def unit(self) -> str: ...
+    @property
+    def means(self) -> Mapping[str, "pd.Series[float]"]: ...
+    @property
+    def estimates(self) -> Mapping[str, Estimate]: ...
 
 
 @dataclass(frozen=True)
 class Comparison:
     """Each measure minus its value in the side named `against`.
 
-    `pairs` is the number of units (items, agents or trials) that both sides have. If it is 0, the
-    sides were compared as two independent samples.
+    `pairs` is the number of units that both sides have. If it is 0, the sides were compared as two
+    independent samples.
     """
 
     against: str
@@ -34,17 +42,18 @@ class Comparison:
     @property
     def method(self) -> str:
         if self.pairs:
-            return f"paired on {self.pairs:,} {self.unit}{'s' * (self.pairs != 1)}"
+            return f"paired on {self.pairs:,} {self.unit}{'' if self.pairs == 1 else 's'}"
         return f"by {self.unit}" if self.unit == "agent" else f"not paired by {self.unit}"
 
     def summary(self) -> dict[str, Any]:
-        return {
-            **{name: found.value for name, found in self.differences.items()},
-            "intervals": {name: [e.low, e.high] for name, e in self.differences.items()},
-            "against": self.against,
-            "unit": self.unit,
-            "pairs": self.pairs,
-        }
+        about = {"against": self.against, "unit": self.unit, "pairs": self.pairs}
+        return with_intervals(self.differences) | about
+
+
+def with_intervals(estimates: Mapping[str, Estimate]) -> dict[str, Any]:
+    """As `--json` has them: each value under its name, and all the `intervals` together."""
+    intervals = {name: [found.low, found.high] for name, found in estimates.items()}
+    return {name: found.value for name, found in estimates.items()} | {"intervals": intervals}
 
 
 def baseline_of(names: Sequence[str]) -> str:
@@ -53,35 +62,37 @@ def baseline_of(names: Sequence[str]) -> str:
     return next(controls, next(iter(names), ""))
 
 
-def compare(new: "Score", old: "Score", against: str) -> Comparison:
+def compare(new: Side, old: Side, against: str) -> Comparison:
     unit = new.unit if new.unit == old.unit else "item"
-    differences = {}
+    differences, pairs = {}, 0
     for name, estimate in new.estimates.items():
-        paired = name in new.samples and new.unit == old.unit
-        if paired and _pairs(new.samples[name]["item"], old.samples[name]["item"], unit):
-            differences[name] = _paired(new.samples[name], old.samples[name])
+        has_means = new.unit == old.unit and name in new.means and name in old.means
+        if has_means and (shared := _pairs(new.means[name].index, old.means[name].index, unit)):
+            differences[name] = paired(new.means[name], old.means[name])
+            pairs = max(pairs, shared * (new.means[name].index.name == unit))
         else:
-            differences[name] = _unpaired(estimate, old.estimates[name])
-    pairs = _pairs(new.turns[unit], old.turns[unit], unit) if new.unit == old.unit else 0
+            differences[name] = _unpaired(estimate, old.estimates.get(name, Estimate()))
     return Comparison(against, unit, pairs, differences)
 
 
-def _pairs(new: "pd.Series[Any]", old: "pd.Series[Any]", unit: str) -> int:
-    """A few students who turn up in both halves of a room do not make it a paired design."""
-    ours, theirs = set(new.unique()), set(old.unique())
-    shared = len(ours & theirs)
-    enough = 2 * shared >= min(len(ours), len(theirs))
-    return shared if enough or (unit == "item" and shared >= ENOUGH_PAIRS) else 0
-
-
-def _paired(new: pd.DataFrame, old: pd.DataFrame) -> Estimate:
-    found = measures.gap(new, old, "value")
+def paired(new: "pd.Series[float]", old: "pd.Series[float]") -> Estimate:
+    """The mean difference over the units that both have."""
+    are_shares = all(((x.to_numpy() >= 0) & (x.to_numpy() <= 1)).all() for x in (new, old))
+    found = paired_gap(new, old, are_shares)
     return found if found.n > 1 else Estimate(found.value, n=found.n)
+
+
+def _pairs(new: "pd.Index[Any]", old: "pd.Index[Any]", unit: str) -> int:
+    """A few students who turn up in both halves of a room do not make it a paired design."""
+    shared = len(new.intersection(old))
+    enough = 2 * shared >= min(len(new), len(old))
+    return shared if enough or (unit == "item" and shared >= ENOUGH_PAIRS) else 0
 
 
 def _unpaired(new: Estimate, old: Estimate) -> Estimate:
     """Newcombe's (1998) interval, made of the two sides' own."""
-    value = new.value - old.value
+    if math.isnan(value := new.value - old.value):
+        return Estimate()
     below = math.hypot(new.value - new.low, old.high - old.value)
     above = math.hypot(new.high - new.value, old.value - old.low)
     return Estimate(value, value - below, value + above, new.n + old.n)

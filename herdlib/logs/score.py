@@ -1,20 +1,25 @@
-"""The herding measures of a turns table that has answers and nothing more."""
+"""The one evaluator: the measures of any turns table, from a log or from an audit."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from herdlib import ising, measures
 from herdlib.logs.cautions import cautions_about
-from herdlib.logs.comparison import Comparison, baseline_of, compare
+from herdlib.logs.comparison import Comparison, baseline_of, compare, paired, with_intervals
+from herdlib.logs.earlier import EarlierAudit
+from herdlib.logs.outcomes import CONTROL, Outcomes, outcomes_of
 from herdlib.logs.reading import Log, open_log
-from herdlib.logs.speaking import standing
+from herdlib.logs.rules import Rule, rules_of
 from herdlib.measures import Estimate
-from herdlib.measures.groups import RUN
+from herdlib.measures.bounded import bounded_mean
+from herdlib.measures.choices import ChoiceFit
+from herdlib.measures.totals import Totals
+from herdlib.measures.turns import free_seats
 from herdlib.origin import Origin
 
 # A class is one trial of a few groups, which are large unless there is one question.
@@ -22,196 +27,211 @@ MOST_GROUPS_IN_A_CLASS, SMALLEST_CLASS, FEW_ITEMS = 24, 6, 5
 MOST_CONDITIONS = 100
 
 
-@dataclass(frozen=True, eq=False)
 class Score:
     """A group is one item in one trial and condition. Its first and last rounds are its own.
 
-    `notes` and `cautions` are what the log's reader had to say. `against` is an earlier log.
+    `turns` are the voters': a judge's are in `verdicts`, and the condition "alone" is the
+    `control`. `notes` and `cautions` are what the log's reader had to say.
     """
 
-    turns: pd.DataFrame
-    origin: Origin
-    notes: Sequence[str] = ()
-    cautions: Sequence[str] = ()
-    labels: Sequence[str] = ()
-    against: "Score | None" = None
+    def __init__(
+        self,
+        turns: pd.DataFrame | Outcomes,
+        origin: Origin,
+        notes: Sequence[str] = (),
+        cautions: Sequence[str] = (),
+        against: "Score | EarlierAudit | None" = None,
+    ) -> None:
+        self._outcomes = turns if isinstance(turns, Outcomes) else outcomes_of(turns)
+        self.moves, self.groups, self.verdicts, self.last, self.control = self._outcomes
+        self.turns, self.origin, self.against = self.moves, origin, against
+        self.notes, self.cautions = notes, cautions
 
     @classmethod
-    def of(cls, log: Log) -> "Score":
+    def of(cls, log: Log, against: "Score | EarlierAudit | None" = None) -> "Score":
         origin = Origin("synthetic" if log.synthetic else "log", log.name)
-        return cls(log.turns, origin, log.notes, log.warnings)
+        return cls(log.turns, origin, log.notes, log.warnings, against)
 
     @classmethod
     def of_log(cls, path: str | Path) -> "Score":
         return cls.of(open_log(path))
 
     @cached_property
-    def in_turn(self) -> bool:
-        """Whether the log's reader found that agents spoke one at a time."""
-        return {"peers", "numbered"} <= set(self.turns)
+    def counts(self) -> dict[str, int]:
+        of_groups = {x: self.groups[x].nunique() for x in ("item", "trial", "condition", "round")}
+        return {"answer": len(self.turns), "agent": self.turns["agent"].nunique()} | of_groups
+
+    @cached_property
+    def schedule(self) -> str:
+        """Of a log's several schedules, the one that allows the fewest figures."""
+        given = set(self.turns["schedule"].unique()) if "schedule" in self.turns else set()
+        return next((name for name in ("unknown", "in turn") if name in given), "together")
+
+    @property
+    def talks(self) -> bool:
+        """Whether anybody can have heard anybody."""
+        return bool(self.counts["round"] > 1 or len(self.verdicts) or self.schedule == "in turn")
 
     @cached_property
     def is_class(self) -> bool:
-        few = self.turns["trial"].nunique() == 1 and len(self.last) <= MOST_GROUPS_IN_A_CLASS
-        large = self.groups["agents"].max() >= SMALLEST_CLASS
-        return few and not self.in_turn and bool(large or self.turns["item"].nunique() == 1)
+        few = self.counts["trial"] == 1 and len(self.last) <= MOST_GROUPS_IN_A_CLASS
+        large = self.groups["agents"].max() >= SMALLEST_CLASS or self.counts["item"] == 1
+        of_a_model = "n_options" in self.turns or self.schedule != "together" or len(self.verdicts)
+        return bool(few and large and not of_a_model)
 
     @cached_property
     def unit(self) -> str:
         """What intervals are clustered by. A class that plays one question is not one reading."""
-        items = self.turns["item"].nunique()
+        items = self.counts["item"]
+        if "n_options" in self.turns:  # an audit speaks of its cases, however few
+            return "item"
         if items == 1:
-            return "trial" if self.turns["trial"].nunique() > 1 else "agent"
+            return "trial" if self.counts["trial"] > 1 else "agent"
         crowded = self.groups["agents"].max() >= 2 * FEW_ITEMS
         return "agent" if self.is_class and crowded and items < FEW_ITEMS else "item"
 
+    def totals(self, table: pd.DataFrame, columns: dict[str, Any]) -> dict[str, Totals]:
+        """Of values for the rows of `table`, by the unit."""
+        return Totals.of(columns, table[self.unit if self.unit in table else "item"])
+
     @cached_property
-    def moves(self) -> pd.DataFrame:
-        with_majority = measures.with_heard_majority if self.in_turn else measures.with_majority
-        table = with_majority(self.turns)
-        scored = table["flipped"].notna() & table["gold"].notna()
-        return table.assign(
-            helpful=(table["correct"] & ~table["was_right"]).where(scored),
-            harmful=(~table["correct"] & table["was_right"]).where(scored),
+    def _totals(self) -> dict[str, Totals]:
+        moves, ends = free_seats(self.moves), self.last
+        talked = pd.Series(self.talks, ends.index)
+        agreed = (
+            ends["consensus"].fillna(False) & ends["alone_first"] & (len(moves) == len(self.moves))
         )
-
-    @cached_property
-    def groups(self) -> pd.DataFrame:
-        return measures.group_outcomes(standing(self.turns) if self.in_turn else self.turns)
-
-    @cached_property
-    def first(self) -> pd.DataFrame:
-        return _first_round(self.groups)
-
-    @cached_property
-    def last(self) -> pd.DataFrame:
-        return measures.last_round(self.groups)
-
-    @cached_property
-    def ends(self) -> pd.DataFrame:
-        """`last`, with each group's first round beside it in the columns that end in _first."""
-        return self.last.merge(self.first, on=RUN, suffixes=("", "_first"))
-
-    @cached_property
-    def debated(self) -> pd.DataFrame:
-        """`ends`, with the `gain` and `gain_by_lot`. A log of one round has none."""
-        ends = self.ends if self.turns["round"].nunique() > 1 else self.ends[:0]
-        right, was = (ends[name].astype("Float64") for name in ("correct", "correct_first"))
-        return ends.assign(gain=right - was, gain_by_lot=ends["lots"] - ends["lots_first"])
-
-    @cached_property
-    def rivalled(self) -> pd.DataFrame:
-        """The groups of `last` whose trials allow a `rival` vote among independent answers."""
-        alone = self.turns[self.turns["round"] == 0]
-        if self.in_turn:
-            alone = alone[alone["peers"].map(len) == 0]
-        debates = self.ends[self.ends["round"] > self.ends["round_first"]]
-        return debates.merge(measures.rival_votes(self.turns, alone))
-
-    def sample(self, table: pd.DataFrame, column: str) -> pd.DataFrame:
-        """Each known `value` of a column. `item` names its unit, by which the measures cluster."""
-        unit = self.unit if self.unit in table else "item"
-        values = table[column].astype("Float64").astype(float)
-        return pd.DataFrame({"item": table[unit], "value": values}).dropna()
-
-    def rate(self, table: pd.DataFrame, column: str) -> Estimate:
-        return measures.rate(self.sample(table, column), "value")
-
-    def gain(self, groups: pd.DataFrame, column: str, before: str) -> Estimate:
-        """Paired by item. The value is over groups, so it is the difference of the two rates."""
-        after, earlier = self.sample(groups, column), self.sample(groups, before)
-        votes = pd.concat([after.assign(condition="after"), earlier.assign(condition="before")])
-        paired = measures.difference(votes, "value", "after", "before")
-        value = float(after["value"].mean() - earlier["value"].mean())
-        low, high = (end + value - paired.value for end in (paired.low, paired.high))
-        return Estimate(value, low, high, paired.n).within(-1, 1)
-
-    @cached_property
-    def samples(self) -> dict[str, pd.DataFrame]:
-        """The values behind each measure that is a mean."""
-        moves, ends = self.moves, self.ends
-        columns = {
-            "flip_rate": (moves, "flipped"),
-            "helpful_flip_rate": (moves, "helpful"),
-            "harmful_flip_rate": (moves, "harmful"),
-            "toward_majority_rate": (moves, "gave_way"),
-            "consensus_rate": (ends, "consensus"),
-            "entropy_bits": (ends, "entropy"),
-            "first_vote_accuracy": (ends, "correct_first"),
-            "final_vote_accuracy": (ends, "correct"),
-            "first_vote_accuracy_by_lot": (ends, "lots_first"),
-            "final_vote_accuracy_by_lot": (ends, "lots"),
-            "first_answer_accuracy": (_first_round(moves), "correct"),
-            "final_answer_accuracy": (measures.last_round(moves), "correct"),
-            "vote_gain": (self.debated, "gain"),
-            "vote_gain_by_lot": (self.debated, "gain_by_lot"),
+        at_first = (ends["consensus_first"] & (ends["vote"] == ends["vote_first"])).fillna(False)
+        harmful, harmful_alone = (
+            ends[f"wrong{x}"].where(ends["gold"].notna(), ends[f"lock_in{x}"])
+            for x in ("", "_alone")
+        )
+        of_turns = {
+            "flip_rate": moves["flipped"],
+            "helpful_flip_rate": moves["helpful"],
+            "harmful_flip_rate": moves["harmful"],
+            "toward_majority_rate": moves["gave_way"],
+            "first_answer_accuracy": moves["correct"].where(moves["is_first"]),
+            "final_answer_accuracy": moves["correct"].where(moves["is_last"]),
         }
-        return {name: self.sample(*where) for name, where in columns.items()}
+        of_debates = {
+            "decision_accuracy": ends["decision"],
+            "harm": (ends["silent_vote"] - ends["decision"]).where(talked),
+            "consensus_rate": ends["consensus"],
+            "entropy_bits": ends["entropy"],
+            "first_vote_accuracy": ends["correct_first"],
+            "final_vote_accuracy": ends["correct"],
+            "first_vote_accuracy_by_lot": ends["lots_first"],
+            "final_vote_accuracy_by_lot": ends["lots"],
+            "one_agent_accuracy": ends["one_agent"],
+            "independent_vote_accuracy": ends["equal_vote"].where(talked),
+            "unanimous_at_first_accuracy": ends["correct"].where(agreed & at_first),
+            "unanimous_by_talk_accuracy": ends["correct"].where(agreed & ~at_first),
+            "lock_in_probability": ends["lock_in"],
+            "lock_in_without_interaction": ends["lock_in_alone"],
+            "wrong_lock_in_probability": ends["wrong"],
+            "wrong_lock_in_without_interaction": ends["wrong_alone"],
+            "added_lock_in": (harmful - harmful_alone).where(talked),
+        }
+        if "n_options" in moves:
+            options = ends["item"].map(moves.groupby("item")["n_options"].first())
+            lead = (options * ends["votes"] / ends["agents"] - 1) / (options - 1)
+            of_debates["expected_consensus"] = lead.clip(0).where(options > 1)
+        return self.totals(moves, of_turns) | self.totals(ends, of_debates)
+
+    @cached_property
+    def means(self) -> dict[str, "pd.Series[float]"]:
+        """Each unit's own value of each measure that is a mean."""
+        means = {name: totals.means for name, totals in self._totals.items()}
+        return means | {name: after.means - before.means for name, after, before in self._gains}
+
+    @cached_property
+    def _gains(self) -> list[tuple[str, Totals, Totals]]:
+        """Each measure that is a lead, and its two sides. A log of one round has none."""
+        ends = self.last if self.counts["round"] > 1 else self.last[:0]
+        leads = {
+            "vote_gain": ("correct", "correct_first"),
+            "vote_gain_by_lot": ("lots", "lots_first"),
+            "gain_over_independent_vote": ("lots", "equal_vote"),
+        }
+        found = []
+        for name, (after, before) in leads.items():
+            sides = {after: ends[after].where(ends[before].notna()), before: ends[before]}
+            found.append((name, *self.totals(ends, sides).values()))
+        return found
+
+    def gated(self, name: str, items: int | None = None) -> Estimate:
+        """`harm` or `added_lock_in`. With `items`, as so many like these would tell it."""
+        if name == "harm":
+            return bounded_mean(self.means[name], -1, 1, items=items)
+        # Talk cannot remove more lock-in than there is, and unread answers may hide some.
+        alone = self.last["wrong_alone"].fillna(self.last["lock_in_alone"]).max()
+        found = bounded_mean(self.means[name], -np.fmax(0.1, alone), 1, items=items)
+        down, up = np.nan_to_num(self.last[["hidden_alone", "hidden"]].mean()).tolist()
+        return Estimate(found.value, found.low - down, found.high + up, found.n).within(-1, 1)
 
     @cached_property
     def estimates(self) -> dict[str, Estimate]:
-        means = {
-            "entropy_bits": self.entropy(self.last),
-            "vote_gain": self.gain(self.debated, "correct", "correct_first"),
-            "vote_gain_by_lot": self.gain(self.debated, "lots", "lots_first"),
-        }
-        return {
-            **{
-                name: means[name] if name in means else measures.rate(rows, "value")
-                for name, rows in self.samples.items()
-            },
-            "independent_vote_accuracy": self.rate(self.rivalled, "rival"),
-            "gain_over_independent_vote": self.gain(self.rivalled, "lots", "rival"),
-            "conformity": measures.fitted_conformity(self.moves, by_peers=self.in_turn),
-            "conformity_times_peers": self._class_fit[1],
-            **{f"{term}_weight": weight for term, weight in self.rule.terms.items()},
-            "one_adversary_accuracy": ising.forecast_accuracy(self.rule),
-        }
-
-    @cached_property
-    def rule(self) -> ising.PottsFit:
-        """The rule with many options. Agents who speak in turn give no first answers alone."""
-        return ising.fit_potts(self.turns[:0] if self.in_turn else self.turns)
-
-    @property
-    def pull(self) -> Estimate:
-        """The conformity that goes with `conformity_times_peers`, if there is one."""
-        return self._class_fit[0] if self._class_fit[0].n else self.estimates["conformity"]
-
-    @cached_property
-    def _class_fit(self) -> tuple[Estimate, Estimate]:
+        not_rates = {name: self.gated(name) for name in ("harm", "added_lock_in")}
+        not_rates["entropy_bits"] = self._totals["entropy_bits"].mean.within(0, np.inf)
+        found = {name: not_rates.get(name) or x.rate for name, x in self._totals.items()}
+        for name, after, before in self._gains:
+            # The value is over groups, so that it is the difference of the two rates.
+            lead = paired(after.means, before.means)
+            found[name] = lead.minus(lead.value - (after.value - before.value)).within(-1, 1)
+        conformity, times_peers = self.fit.conformity, Estimate()
         if self.is_class and self.groups["agents"].max() >= SMALLEST_CLASS:
-            return measures.class_conformity(self.moves)
-        return Estimate(), Estimate()
+            of_class, times_peers = measures.class_conformity(self.turns)
+            conformity = of_class if of_class.n else conformity
+        # The forecast plays a rule with every term, for agents who all answer at once.
+        plain = self.schedule == "together" and self.control.empty
+        rule = ising.PottsFit(self.fit)
+        return found | {
+            "conformity": conformity,
+            "conformity_times_peers": times_peers,
+            **{f"{term}_weight": weight for term, weight in rule.terms.items()},
+            "one_adversary_accuracy": ising.forecast_accuracy(rule) if plain else Estimate(),
+        }
 
-    def entropy(self, groups: pd.DataFrame) -> Estimate:
-        """The mean over groups, with the width of interval that their items allow."""
-        rows = self.sample(groups, "entropy")
-        value = float(rows["value"].mean())
-        spread = measures.mean(measures.by_question(rows, "value"))
-        half = spread.high - spread.value
-        return Estimate(value, max(value - half, 0.0), value + half, len(rows))
+    @cached_property
+    def fit(self) -> ChoiceFit:
+        return self.fit_of(self.turns[:0] if self.schedule == "unknown" else self.turns)
+
+    def fit_of(self, turns: pd.DataFrame) -> ChoiceFit:
+        """A control's first round may be the debate's own, and is then no rival to it."""
+        later = self.control[self.control["round"] > self.control["round"].min()]
+        control = later if len(later) else self.control
+        return measures.fit_choice_model(turns, control=control if len(control) else None)
+
+    @cached_property
+    def rules(self) -> list[Rule]:
+        """The ways to decide, the cheapest first. None without right answers."""
+        return rules_of(self.last, self.totals) if self.is_ever_right else []
+
+    @cached_property
+    def is_ever_right(self) -> bool:
+        """If not, the gold is missing, or is probably written in another way."""
+        return bool(self.moves["correct"].any() or self.last[["decision", "one_agent"]].any().any())
 
     @cached_property
     def conditions(self) -> dict[str, "Score"]:
-        """Each condition by itself, if the log names any."""
-        parts = self.turns.groupby("condition")
-        if parts.ngroups > MOST_CONDITIONS or not any(self.turns["condition"].unique()):
+        """Each condition by itself, if the log names any. The control is not among them."""
+        names = sorted(self.last["condition"].unique())
+        if len(names) > MOST_CONDITIONS or not (any(names) or len(self.control)):
             return {}
-        if parts.ngroups == 1:
-            return {self.turns["condition"].iloc[0]: self}
         return {
-            str(name) or "(none)": Score(
-                rows.reset_index(drop=True), self.origin, labels=self.labels
-            )
-            for name, rows in parts
+            str(name) or "(none)": Score(self._outcomes.of_condition(name), self.origin)
+            if len(names) > 1
+            else self
+            for name in names
         }
 
     @cached_property
     def sides(self) -> dict[str, "Score"]:
-        """What is set side by side: the conditions, and those of the earlier log."""
-        if not (old := self.against):
-            return self.conditions
+        """What is set side by side: the conditions, and the control or those of the earlier log."""
+        if not isinstance(old := self.against, Score):
+            control = {CONTROL: Score(self.control, self.origin)} if len(self.control) else {}
+            return self.conditions | control
         if len(self.conditions) < 2:
             name = next(iter(self.conditions), "")
             return {"before": old.conditions.get(name, old), "after": self}
@@ -226,7 +246,7 @@ class Score:
     def comparisons(self) -> dict[str, Comparison]:
         """Each side against what it was before, or else against the control."""
         sides = self.sides
-        if not self.against:
+        if not isinstance(self.against, Score):
             base = baseline_of(list(sides))
             bases = {name: base for name in sides if name != base}
         elif len(self.conditions) < 2:
@@ -236,6 +256,13 @@ class Score:
         return {name: compare(sides[name], sides[base], base) for name, base in bases.items()}
 
     @cached_property
+    def change(self) -> Comparison | None:
+        """The whole against the earlier log or audit."""
+        if not (old := self.against):
+            return None
+        return compare(self, old, old.origin.name if isinstance(old, Score) else old.name)
+
+    @cached_property
     def warnings(self) -> list[str]:
         return cautions_about(self)
 
@@ -243,26 +270,23 @@ class Score:
         """What `--json` prints. A value that is not defined is NaN."""
         differences = {name: found.summary() for name, found in self.comparisons.items()}
         conditions = {
-            name: side._numbers() | {"difference": differences.get(name)}
+            name: side.numbers() | {"difference": differences.get(name)}
             for name, side in self.sides.items()
         }
-        return self._numbers() | {"conditions": conditions}
+        against = {"against": self.change.summary()} if self.change else {}
+        return self.numbers() | {"conditions": conditions} | against
 
-    def _numbers(self) -> dict[str, Any]:
-        flips = self.moves.groupby("agent")["flipped"].mean().astype("Float64").astype(float)
-        return {
-            **{name: estimate.value for name, estimate in self.estimates.items()},
+    def numbers(self) -> dict[str, Any]:
+        flips = free_seats(self.moves).groupby("agent")["flipped"].mean().astype("Float64")
+        return with_intervals(self.estimates) | {
+            "rules": [rule.summary() for rule in self.rules],
             "unreadable": int(self.turns["answer"].isna().sum()),
-            "intervals": {name: [e.low, e.high] for name, e in self.estimates.items()},
             "turns": len(self.turns),
-            "items": self.turns["item"].nunique(),
+            "items": self.counts["item"],
             "groups": len(self.last),
-            "rounds": self.turns["round"].nunique(),
-            "agent_flip_rates": flips.to_dict(),
+            "rounds": self.counts["round"],
+            "schedule": self.schedule,
+            "agent_flip_rates": flips.astype(float).rename(str).to_dict(),
             "notes": list(self.notes),
             "warnings": self.warnings,
         }
-
-
-def _first_round(table: pd.DataFrame) -> pd.DataFrame:
-    return table[table["round"] == table.groupby(RUN)["round"].transform("min")]

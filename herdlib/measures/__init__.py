@@ -10,6 +10,7 @@ from herdlib.measures.agents import (
     with_changes,
 )
 from herdlib.measures.anova import anova_p, friedman_p, spread, trial_tests
+from herdlib.measures.choices import fit_choice_model, fitted_conformity
 from herdlib.measures.coupling import class_conformity, typical_lean
 from herdlib.measures.estimates import (
     ALL,
@@ -30,7 +31,6 @@ from herdlib.measures.groups import (
     with_categories,
     with_majority,
 )
-from herdlib.measures.heard import with_heard_majority
 from herdlib.measures.independent import independent_group
 from herdlib.measures.intervals import (
     Estimate,
@@ -41,7 +41,6 @@ from herdlib.measures.intervals import (
     proportion,
 )
 from herdlib.measures.power import questions_needed
-from herdlib.measures.pull import fitted_conformity
 from herdlib.measures.rival_vote import rival_votes
 from herdlib.measures.turns import stacked
 
@@ -59,6 +58,7 @@ __all__ = [
     "correlation",
     "difference",
     "distinct_turns",
+    "fit_choice_model",
     "fitted_conformity",
     "friedman_p",
     "gap",
@@ -84,6 +84,5 @@ __all__ = [
     "typical_lean",
     "with_categories",
     "with_changes",
-    "with_heard_majority",
     "with_majority",
 ]

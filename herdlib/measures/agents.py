@@ -3,6 +3,7 @@
 import math
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from herdlib.measures.estimates import rate
@@ -13,6 +14,7 @@ from herdlib.measures.turns import (
     check_key,
     check_labelled,
     free_seats,
+    numbered_rounds,
     present,
 )
 
@@ -22,14 +24,21 @@ OPEN_FLOOR = 0.1
 
 def is_right(answers: "pd.Series[Any]", golds: "pd.Series[Any]") -> "pd.Series[Any]":
     """Missing where either is. A gold that is a tuple accepts any of its answers."""
-    known = answers.notna() & golds.notna()
     if golds.dtype != object:
-        return (answers == golds).astype("boolean").where(known)
-    right = [
-        ok and answer in (gold if isinstance(gold, tuple) else (gold,))
-        for ok, answer, gold in zip(known, answers, golds, strict=True)
-    ]
-    return pd.Series(right, answers.index, "boolean").where(known)
+        return (answers == golds).astype("boolean").where(answers.notna() & golds.notna())
+    # Each distinct pair is tested once.
+    (answer, given), (gold, allowed) = pd.factorize(answers), pd.factorize(golds)
+    known, accepted = (answer >= 0) & (gold >= 0), list(allowed)
+    pair, pairs = pd.factorize((gold * len(given) + answer)[known])
+    right = np.zeros(len(answers), bool)
+    right[known] = np.array(
+        [
+            said in accepted[n] if isinstance(accepted[n], tuple) else said == accepted[n]
+            for n, said in zip(pairs // len(given), given[pairs % len(given)], strict=True)
+        ],
+        bool,
+    )[pair]
+    return pd.Series(pd.arrays.BooleanArray(right, ~known), answers.index)
 
 
 def with_changes(turns: pd.DataFrame) -> pd.DataFrame:
@@ -40,11 +49,11 @@ def with_changes(turns: pd.DataFrame) -> pd.DataFrame:
     `correct`    the answer is a gold one
     `was_right`  so was `before`
     """
-    check_key(turns)
-    previous = turns[[*AGENT, "round", "answer"]].rename(columns={"answer": "before"})
-    table = turns.merge(
-        previous.assign(round=previous["round"] + 1), how="left", on=[*AGENT, "round"]
-    )
+    table = turns.reset_index(drop=True)
+    steps = pd.Index(numbered_rounds(table, AGENT))
+    if not steps.is_unique:
+        check_key(table)
+    table["before"] = table["answer"].reindex(steps.get_indexer(steps - 1)).set_axis(table.index)
     both = table["answer"].notna() & table["before"].notna()
     return table.assign(
         flipped=(table["answer"] != table["before"]).astype("boolean").where(both),

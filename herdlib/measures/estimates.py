@@ -133,11 +133,16 @@ def gap(first: pd.DataFrame, second: pd.DataFrame, column: str) -> Estimate:
 
     Shares get the interval of `difference`, and other numbers get Student's.
     """
-    one, other = by_question(first, column).align(by_question(second, column), join="inner")
-    gaps = (one - other).dropna()
     are_shares = all(
         rows[column].dropna().astype(float).between(0, 1).all() for rows in (first, second)
     )
+    return paired_gap(by_question(first, column), by_question(second, column), are_shares)
+
+
+def paired_gap(one: "pd.Series[float]", other: "pd.Series[float]", are_shares: bool) -> Estimate:
+    """`gap`, from each question's own mean on the two sides."""
+    one, other = one.align(other, join="inner")
+    gaps = (one - other).dropna()
     found = mean(gaps)
     if found.high - found.low < 1e-12:  # n questions alike allow for 3 in n that are not
         found = replace(found, low=found.value - 3 / found.n, high=found.value + 3 / found.n)

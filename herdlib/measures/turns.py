@@ -50,6 +50,14 @@ def check_key(table: pd.DataFrame, key: Sequence[str] = KEY) -> None:
     _refuse(table, table.duplicated(list(key)), key)
 
 
+def numbered_rounds(table: pd.DataFrame, keys: Sequence[str]) -> Any:
+    """A number for each row's `keys` and round, such that the round before has one less."""
+    check_key(table[:0])
+    rounds = table["round"].to_numpy(int)
+    series = table.groupby(list(keys), sort=False, dropna=False).ngroup().to_numpy(int)
+    return series * (rounds.max(initial=0) - rounds.min(initial=0) + 2) + rounds
+
+
 def check_labelled(table: pd.DataFrame) -> None:
     """For a measure of any rows, such as a rate. If they are turns, they may be pooled from several
     tables, so long as some column says which is which."""

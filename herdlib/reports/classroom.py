@@ -4,13 +4,15 @@ import math
 from dataclasses import dataclass
 
 import pandas as pd
+from markupsafe import Markup
 
 from herdlib import figures, measures, show
+from herdlib.base.surroundings import within
 from herdlib.logs.comparison import baseline_of
 from herdlib.logs.score import Score
 from herdlib.measures import Estimate
 from herdlib.papers.places import Place, published_places
-from herdlib.reports.page import shortened
+from herdlib.reports.wording import shortened
 from herdlib.show import markup
 
 MOST_ANSWERS, MOST_ROUNDS, LONGEST_SPELLING, MOST_LINES = 8, 10, 30, 12
@@ -62,6 +64,15 @@ def tally_lines(score: Score) -> list[str]:
     """The latest rounds, for the terminal."""
     groups = tallies_of(score)[:MOST_LINES]
     return [str(tally) for rounds in groups for tally in rounds[-(MOST_LINES // len(groups)) :]]
+
+
+def opening(score: Score) -> Markup:
+    """For the top of the report."""
+    blocks: list[str] = []
+    with within(report=blocks):
+        tallies(score)
+        threshold(score)
+    return Markup("".join(blocks))
 
 
 def tallies(score: Score) -> None:

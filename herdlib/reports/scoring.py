@@ -1,16 +1,17 @@
 """`score_log`: from a log to its numbers and its report."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, replace
-from functools import partial
+from dataclasses import replace
+from typing import Any
 
+from herdlib.base.checking import checked_fields
 from herdlib.errors import HerdError
-from herdlib.logs.gate import harmful_flips_gate
+from herdlib.logs.earlier import EarlierAudit
+from herdlib.logs.gate import Limits, gate_on
+from herdlib.logs.outcomes import CONTROL
 from herdlib.logs.reading import Source, open_log
 from herdlib.logs.score import Score
-from herdlib.reports.classroom import tally_lines
-from herdlib.reports.log import SECTIONS, verdict
-from herdlib.reports.log_summary import headline
+from herdlib.reports import summary
 from herdlib.reports.result import Result
 
 FILE_NAME = "herd-score.html"
@@ -22,39 +23,52 @@ def score_log(
     columns: Mapping[str, str | Sequence[str]] | None = None,
     labels: str | Sequence[str] | None = None,
     schedule: str | None = None,
-    against: Source | None = None,
-    max_harmful_flips: float | None = None,
+    against: Source | Mapping[str, Any] | None = None,
+    **limits: Any,
 ) -> Result[Score]:
     """Measure herding in a log: a file, a DataFrame, or a list of files that are its trials.
 
     The options are those of `herdlib score`. `columns` names the field of a role, as in
     ``{"answer": "solution"}``. `labels` are the only answers allowed. `against` is an earlier log,
-    which is read in the same way. With `max_harmful_flips`, ``numbers["gate"]["passed"]`` says
-    whether the log is within that limit.
+    which is read in the same way, or an audit's numbers. With `max_harm`, `max_lock_in` or
+    `max_harmful_flips`, ``numbers["gate"]["passed"]`` says whether the log is within that limit.
     """
-    if max_harmful_flips is not None and not 0 <= max_harmful_flips <= 1:
-        raise HerdError(f"The limit on harmful flips is {max_harmful_flips}. Give one from 0 to 1.")
+    asked = checked_fields(Limits, limits, "option")
     allowed = labels.split(",") if isinstance(labels, str) else labels or ()
     allowed = [text for label in allowed if (text := str(label).strip())]
     if labels is not None and not allowed:
         raise HerdError("The labels are empty. Name the allowed answers, as in keep,revise,drop.")
 
-    def read(source: Source) -> Score:
-        return Score.of(
-            open_log(source, columns=columns, labels=allowed or None, schedule=schedule)
-        )
+    reading: dict[str, Any] = {"columns": columns, "labels": allowed or None, "schedule": schedule}
+    score = Score.of(open_log(log, **reading), earlier(against, **reading))
+    lines = [*summary.opening(score), *summary.advice(score), *summary.findings(score)]
+    if score.is_class:
+        from herdlib.reports import classroom
 
-    score = replace(read(log), labels=allowed, against=None if against is None else read(against))
-    numbers, lines = score.summary(), headline(score, tally_lines(score))
-    gate = None if max_harmful_flips is None else harmful_flips_gate(score, max_harmful_flips)
-    if gate:
-        numbers["gate"] = asdict(gate)
-        lines.append(str(gate))
+        lines = [*summary.opening(score), *classroom.tally_lines(score), *summary.findings(score)]
+        placed = {name: classroom.about_threshold(x) for name, x in summary.parts_of(score).items()}
+        lines += [name + text for name, text in placed.items() if text]
+    gate = None if asked.on_harm is None else gate_on(score, asked)
+    if gate and gate.cause == "no control":
+        fix = f"Add the same agents' answers with no talk, as a condition called {CONTROL}."
+        if score.schedule == "unknown":
+            gate = replace(gate, to_settle="--schedule together")
+            fix = f"If they were, add --schedule together. If not: {fix[0].lower()}{fix[1:]}"
+        gate = replace(gate, reason=f"{gate.reason} {fix}")
+    elif gate and gate.more_cases:
+        gate = replace(gate, to_settle="LOG_OF_MORE_CASES")
     return Result(
-        score,
-        title=f"Herding in {score.origin.name}",
-        numbers=numbers,
-        headline=lines,
-        sections=SECTIONS | {"In short": partial(verdict, gate=gate)},
-        file_name=FILE_NAME,
+        score, score, f"Herding in {score.origin.name}", FILE_NAME, score.summary(), lines, gate
+    )
+
+
+def earlier(given: Any, **reading: Any) -> Score | EarlierAudit | None:
+    """What `--against` names: a log, in one file or several, or what `audit --json` printed."""
+    if given is None:
+        return None
+    first = given[0] if isinstance(given, list | tuple) and len(given) == 1 else given
+    return (
+        EarlierAudit.of(first)
+        if EarlierAudit.is_one(first)
+        else Score.of(open_log(given, **reading))
     )

@@ -1,97 +1,103 @@
 """The debates that are most worth reading: who said what, in which round."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
-from herdlib import figures, show
-from herdlib.logs.cases import worth_reading
 from herdlib.logs.score import Score
-from herdlib.measures.groups import RUN
-from herdlib.reports.page import agent_name, shortened
-from herdlib.show import markup
+from herdlib.measures.turns import RUN
+from herdlib.reports.wording import agent_name, shortened
 
 CASES, MOST_AGENTS, MOST_ROUNDS, MOST_REPLIES = 5, 40, 12, 60
 LONGEST_LABEL, LONGEST_REPLY = 20, 4000
+STORIES = (
+    "The judge overruled a right vote",
+    "A right majority was talked out of its answer",
+    "The right answer led for a while, and lost",
+    "Someone had the right answer, and gave it up",
+    "The first vote was overturned",
+    "Some agents changed their answer",
+)
 
 
-def worst_cases(score: Score) -> None:
-    if score.estimates["harmful_flip_rate"].n:
-        left = score.moves.groupby(RUN)["harmful"].any()
-        show.say(f"Some agent left a right answer in {left.sum():,} of {len(left):,} groups.")
-    for number, (_, case) in enumerate(worth_reading(score, CASES).iterrows(), start=1):
-        debate = score.moves[(score.moves[RUN] == case[RUN]).all(axis=1)]
-        turns = _excerpt(debate)
-        if score.in_turn:  # in the order in which the agents first spoke
-            seat = turns["peers"].map(len).groupby(turns["agent"]).transform("first")
-            turns = turns.assign(seat=seat).sort_values(["round", "seat"])
-        marks = turns["correct"].map({True: " ✓", False: ""}).fillna("").astype(str)
-        texts = turns["answer"].map(lambda x: "unreadable" if pd.isna(x) else shortened(x))
-        turns = turns.assign(
-            text=texts.astype(str) + marks, round=turns.get("numbered", turns["round"])
-        )
-        cells = turns.pivot(index="agent", columns="round", values="text").fillna("–")
-        cells = cells.loc[turns["agent"].unique()].add_prefix("Round ").rename(index=agent_name)
-        part = f" Shown are {len(turns):,} of its {len(debate):,} turns."
-        story = f"{number}. {case['story']}"
-        show.html(story, markup.paragraph(story, "story"))
-        show.table(
-            f"abandoned_{number}",
-            figures.Table(cells, cells.reset_index()),
-            [score.origin],
-            caption=_about(case) + part * (len(turns) < len(debate)),
-            folded=len(cells) > 10,
-        )
-        _replies(turns)
+class Transcript(NamedTuple):
+    """`answers` has a row an agent and a column a round. `replies` are headings with their text."""
+
+    story: str
+    about: str
+    answers: pd.DataFrame
+    replies: list[tuple[str, str]]
 
 
-def _excerpt(debate: pd.DataFrame) -> pd.DataFrame:
+def worth_reading(score: Score) -> list[Transcript]:
+    """In the order of STORIES. Within one, a clear final vote comes first, then the most harmful
+    flips, and an item's other trials come last."""
+    moved = score.moves.groupby(RUN, sort=False)[["flipped", "harmful"]].sum()
+    led = score.groups.groupby(RUN, sort=False)["correct"].sum().rename("led")
+    cases = score.last.join(moved.join(led), on=RUN)
+    fell = (cases["harmful"] > 0) & ~cases["correct"].fillna(True)
+    decided = cases["vote"].notna()
+    tests = [
+        cases["correct"] & (cases["decision"] == 0),
+        fell & cases["correct_first"] & (2 * cases["votes_first"] > cases["agents_first"]),
+        fell & (cases["led"] > 0),
+        fell,
+        decided & cases["vote_first"].notna() & (cases["vote"] != cases["vote_first"]),
+        cases["flipped"] > 0,
+    ]
+    rank = np.select([test.fillna(False).to_numpy(bool) for test in tests], range(len(tests)), -1)
+    cases = cases.assign(rank=rank, decided=decided)[rank >= 0]
+    order = ["rank", "decided", "harmful", "flipped"]
+    cases = cases.sort_values(order, ascending=[True, False, False, False])
+    cases["repeat"] = cases.groupby("item").cumcount()
+    cases = cases.sort_values(["rank", "repeat"])[:CASES]
+    moves = score.moves[score.moves["item"].isin(cases["item"])]
+    return [_transcript(case, moves, score.verdicts) for _, case in cases.iterrows()]
+
+
+def _transcript(case: Any, moves: pd.DataFrame, verdicts: pd.DataFrame) -> Transcript:
     """The first rounds and the last, of the agents who left a right answer or flipped most."""
+    debate, verdict = (x[(x[RUN] == case[RUN]).all(axis=1)] for x in (moves, verdicts))
     rounds = sorted(debate["round"].unique())
-    debate = debate[debate["round"].isin([*rounds[: MOST_ROUNDS - 1], rounds[-1]])]
-    moved = debate.groupby("agent")[["harmful", "flipped"]].sum()
+    turns = debate[debate["round"].isin([*rounds[: MOST_ROUNDS - 1], rounds[-1]])]
+    moved = turns.groupby("agent")[["harmful", "flipped"]].sum()
     agents = moved.sort_values(["harmful", "flipped"], ascending=False).index[:MOST_AGENTS]
-    return debate[debate["agent"].isin(agents)]
+    turns = turns[turns["agent"].isin(agents)]
+    turns = turns.sort_values("said" if "said" in turns else "round", kind="stable")
 
+    answers: dict[str, dict[str, str]] = {}
+    replies, item = [], str(case["item"])  # in many logs, the item is the question's text
+    for turn in turns.to_dict("records"):
+        text = _named(turn["answer"]) + (" ✓" if turn["correct"] is True else "")
+        who, when = agent_name(turn["agent"]), f"Round {turn.get('numbered', turn['round'])}"
+        answers.setdefault(who, {})[when] = text
+        if isinstance(reply := turn.get("reply"), str) and len(reply) > len(text) + LONGEST_LABEL:
+            replies.append((f"{when}, {who}: {text}", _ends_of(reply)))
+    if replies and shortened(item) != item:
+        replies.insert(0, ("The item", _ends_of(item)))
 
-def _about(case: "pd.Series[Any]") -> str:
     where = ", ".join(f"{key} {_named(case[key])}" for key in RUN if case[key] != "")
-    opening = f"{where[:1].upper()}{where[1:]}: the" if where else "The"
-    undecided = "a tie" if case["votes"] else "unreadable"
-    if pd.isna(case["correct"]):
-        vote = _named(case["vote"]) if pd.notna(case["vote"]) else undecided
-        return f"{opening} final vote is {vote}."
-    golds = case["gold"] if isinstance(case["gold"], tuple) else [case["gold"]]
-    ending = "right" if case["correct"] else "wrong" if pd.notna(case["vote"]) else undecided
-    return (
-        f"{opening} right answer is {' or '.join(map(_named, golds))}, and the final vote is "
-        f"{ending}."
-    )
+    vote = "a tie" if pd.isna(case["vote"]) and case["votes"] else _named(case["vote"])
+    about = [f"{where[:1].upper()}{where[1:]}." if where else "", f"The final vote is {vote}."]
+    about += [f"The judge says {_named(answer)}." for answer in verdict["answer"]]
+    if pd.notna(case["correct"]):
+        golds = case["gold"] if isinstance(case["gold"], tuple) else [case["gold"]]
+        about.append(f"The right answer is {' or '.join(map(_named, golds))}.")
+    if len(turns) < len(debate):
+        about.append(f"Shown are {len(turns):,} of its {len(debate):,} turns.")
+    grid = pd.DataFrame(list(answers.values()), list(answers)).fillna("–")
+    return Transcript(STORIES[case["rank"]], " ".join(about), grid, replies[:MOST_REPLIES])
 
 
-def _named(text: object) -> str:
-    name = shortened(text)
+def _named(text: Any) -> str:
+    name = "unreadable" if pd.isna(text) else shortened(text)
     return f"“{name}”" if " " in name else name
 
 
-def _replies(turns: pd.DataFrame) -> None:
-    """What was written, if it is more than the labels."""
-    if "reply" not in turns:
-        return
-    if not (turns["reply"].str.len() > turns["text"].str.len() + LONGEST_LABEL).any():
-        return
-    item = str(turns["item"].iloc[0])  # in many logs, the question's text
-    parts = [_quoted("The item", item)] if shortened(item) != item else []
-    for turn in turns[:MOST_REPLIES].itertuples():
-        heading = f"Round {turn.round}, {agent_name(turn.agent)}: {turn.text}"
-        parts.append(_quoted(heading, str(turn.reply)))
-    title = "What they wrote" + f" (the first {MOST_REPLIES} replies)" * (len(turns) > MOST_REPLIES)
-    show.html(title, markup.folded(title, "".join(parts)))
-
-
-def _quoted(heading: str, text: str) -> str:
+def _ends_of(text: str) -> str:
     """A long text loses its middle, since a reply's conclusion is at one end."""
-    if (left_out := len(text) - LONGEST_REPLY) > 0:
-        half = LONGEST_REPLY // 2
-        text = f"{text[:half]}\n[{left_out:,} characters left out]\n{text[-half:]}"
-    return markup.paragraph(heading, "caption") + markup.preformatted(text)
+    if (left_out := len(text) - LONGEST_REPLY) <= 0:
+        return text
+    half = LONGEST_REPLY // 2
+    return f"{text[:half]}\n[{left_out:,} characters left out]\n{text[-half:]}"

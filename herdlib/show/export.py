@@ -1,7 +1,6 @@
 """The files that a notebook leaves behind when `herdlib run` or `herdlib build` executes it."""
 
 import json
-import re
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +8,7 @@ import pandas as pd
 
 from herdlib.base.files import write_atomically
 from herdlib.base.surroundings import current
-from herdlib.base.text import well_formed
+from herdlib.tables.writing import csv_text
 
 # Of the manifest, and with it of the tables and claims in the same folder.
 FORMAT_VERSION = 1
@@ -29,28 +28,3 @@ def write_json(path: Path, value: Any) -> None:
 
 def write_csv(path: Path, table: pd.DataFrame) -> None:
     write_atomically(path, csv_text(table))
-
-
-def csv_text(table: pd.DataFrame) -> str:
-    """Lists become JSON, and text that a spreadsheet would run as a formula gets an apostrophe."""
-
-    def cell(value: Any) -> Any:
-        if isinstance(value, tuple | list):
-            return json.dumps(value)
-        if not isinstance(value, str):
-            return value
-        return well_formed(f"'{value}" if re.match(r"\s*[=+\-@]", value) else value)
-
-    def cells(column: "pd.Series[Any]") -> "pd.Series[Any]":
-        if isinstance(column.dtype, pd.StringDtype):  # a few texts, each on many rows
-            return column.map({text: cell(text) for text in column.dropna().unique()})
-        done: dict[int, Any] = {}  # by identity, as 1 equals 1.0 and a list has no hash
-        values = column.tolist()
-        for value in values:
-            if id(value) not in done:
-                done[id(value)] = cell(value)
-        return pd.Series([done[id(value)] for value in values], column.index)
-
-    text_columns = [name for name in table if not pd.api.types.is_numeric_dtype(table[name])]
-    safe = table.assign(**{str(name): cells(table[name]) for name in text_columns})
-    return safe.rename(columns=cell).to_csv(index=False, lineterminator="\n")

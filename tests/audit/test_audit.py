@@ -1,119 +1,190 @@
-"""The audit on agents whose parameters are known."""
+"""An audit's defaults, its gate and its files, through `audit_model` and the command."""
 
 import json
 import math
+import shlex
 
 import pandas as pd
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from click.testing import CliRunner
 
-from herdlib import HerdError, audit_model, exact_consensus, measures
-from herdlib.audit import Audit, Setup, against_debates, audit_questions, text_or_file
-from herdlib.experiments import Debate, run
-from herdlib.models import open_model
+from herdlib import HerdError, Question, audit_model, exact_consensus, score_log
+from herdlib.audit.options import text_or_file
+from herdlib.cli import main
 from herdlib.prompts import chat
-from herdlib.sampling import Decoding
-from tests.helpers import herdlib, question, reading, scripted
-from tests.server.mock import MockServer
+from tests.helpers import TOO_LONG, herdlib, question, reading, scripted
+from tests.server.helpers import is_probe
+from tests.server.mock import MockServer, completion
 
 HERDING = "ising:conformity=0.3,bias=0.2"
+SMALL = {"agents": 3, "rounds": 1}
 
 
-def audited(*models, questions=None, **fields):
-    setup = Setup(**fields)
-    models = [open_model(m) if isinstance(m, str) else m for m in models]
-    return Audit.run(models, questions or audit_questions(None, setup), setup)
+def questions(count, options=2):
+    return [question(str(n), options, gold=n % 2) for n in range(count)]
 
 
-@settings(max_examples=12)
-@given(st.floats(0.01, 1), st.floats(-1, 1), st.integers(2, 11), st.sampled_from([0, 0.3, 1.2]))
+def sure_of(option):
+    return reading(*(n == option for n in range(2)))
+
+
+def usually_right(request):
+    """Always the same on one case, and wrong on one case in five."""
+    return sure_of(request.question.gold ^ (int(request.question.id) % 5 == 0))
+
+
+def command(*flags):
+    return CliRunner().invoke(main, ["audit", *map(str, flags)], catch_exceptions=False)
+
+
+def test_by_default_every_free_case_is_asked_with_all_its_options():
+    result = audit_model(HERDING, **SMALL)
+    numbers = result.numbers
+    assert (numbers["questions"], numbers["cut_to_two_options"]) == (60, 0)
+    assert result.details.score.turns["answer"].nunique() > 2
+    assert (numbers["remedies"], numbers["gate"]["enforced"]) == ([], False)
+    assert "Tell agents to think for themselves" in numbers["untried_remedies"]
+    assert "Synthetic, not a language model" in result._repr_html_()
+
+
 @pytest.mark.slow
-def test_known_parameters_come_back_within_500_readings(conformity, bias, agents, temperature):
-    bias = round(bias, 3)
-    spec = f"ising:conformity={conformity},bias={bias}"
-    found = audited(spec, agents=agents, temperature=temperature).summary()
-    assert (found["conformity"], found["bias"]) == pytest.approx((conformity, bias), abs=1e-6)
-    assert found["critical_temperature"] == pytest.approx(conformity * (agents - 1))
-    assert found["readings"] <= 500
-    exact = exact_consensus(
-        agents, conformity=conformity, bias=bias, temperature=temperature, rounds=3
-    )
-    assert found["expected_consensus"] == pytest.approx(exact, abs=1e-6)
+def test_known_parameters_and_the_exact_consensus_come_back():
+    numbers = audit_model(HERDING, two_options=True, trials=8).numbers
+    exact = exact_consensus(5, conformity=0.3, bias=0.2, temperature=0.7, rounds=3)
+    truth = {"conformity": 0.3, "bias": 0.2, "critical_temperature": 1.2}
+    for name, value in (truth | {"expected_consensus": exact}).items():
+        low, high = numbers["intervals"][name]
+        assert low < value < high < low + 0.3
+    assert any("leaves options out" in text for text in numbers["warnings"])
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("gold", [0, 1])
-def test_a_mixed_panels_lock_in_is_what_its_debates_do(gold):
-    models, items = (
-        [open_model(HERDING), open_model("ising:conformity=0.1,bias=0.6")],
-        [question(options=2, gold=gold)],
-    )
-    audit = audited(*models, questions=items, agents=3)
-    turns = run(
-        [*models, models[0]],
-        items,
-        {"": Debate()},
-        agents=3,
-        rounds=3,
-        trials=2500,
-        decoding=Decoding(0.7),
-    )
-    groups = measures.group_outcomes(turns).assign(wrong=lambda x: x["consensus"] & ~x["correct"])
-    for name, column in [("lock_in", "consensus"), ("wrong", "wrong"), ("right", "correct")]:
-        first, *_, last = groups.groupby("round")[column].mean()
-        found = audit.chance(f"{name}_alone").value, audit.chance(name).value
-        assert found == pytest.approx((first, last), abs=0.03)
-    assert audit.parameter("conformity").value == pytest.approx((0.3 + 0.1 + 0.3) / 3)
+def test_four_who_follow_a_wrong_answer_fail_though_one_holds_out():
+    def follower(request):
+        wrong = 1 - request.question.gold
+        return sure_of(wrong) if wrong in [x.choice for x in request.peers] else holdout(request)
 
+    def holdout(request):
+        return sure_of(request.question.gold)
 
-def test_dissenters_needed_and_the_ranking_of_remedies():
-    [model] = (audit := audited("ising:conformity=0.3,bias=1.5")).seats
-    assert set(audit.dissenters_to_overturn(model)) == {4}  # 0.6 * (0 - 4) + 1.5 < 0
-    [model] = (firm := audited("ising:conformity=0.1,bias=1.5")).seats
-    assert set(firm.dissenters_to_overturn(model)) == {math.inf}
-
-    def heeds_a_firm_prompt(request):
-        pull = 0 if request.manner else sum(1 - 2 * peer.choice for peer in request.peers)
-        return reading(1 / (1 + math.exp(-pull)), 1 / (1 + math.exp(pull)))
-
-    audit = audited(scripted(heeds_a_firm_prompt))
-    best = audit.remedies[0]
-    assert (best.change, best.evidence) == ("Tell agents to think for themselves", "measured")
-    assert best.lock_in.value == pytest.approx(-audit.chance("added").value)
-    assert "predicted" in {remedy.evidence for remedy in audit.remedies}
-
-
-def test_a_lean_to_a_position_is_no_bias_and_a_bad_fit_is_called_one():
-    def follows_the_first_peer(request):
-        odds = (1 if request.shown[0] == 0 else -1) + sum(
-            2 - 4 * p.choice for p in request.peers[:1]
-        )
-        return reading(1 / (1 + math.exp(-odds)), 1 / (1 + math.exp(odds)))
-
-    audit = audited(scripted(follows_the_first_peer))
-    assert audit.parameter("bias").value == pytest.approx(0, abs=1e-9)
-    effects = {remedy.change.split()[-1]: remedy.lock_in.value for remedy in audit.remedies}
-    assert effects["first"] < 0 < effects["last"]
-    assert [text.split(" (")[0].split(". ")[0] for text in audit.warnings] == [
-        "scripted may not be able to do this task",
-        "The rule fits scripted badly",
-    ]
-
-
-def test_a_model_that_gives_no_letter_or_never_wavers_is_called_out():
-    mute = audited(scripted(lambda request: reading(0.02, 0.01), min_label_mass=0))
-    assert mute.unreadable and "cannot do this task" in mute.warnings[0]
-    stuck = audited(scripted(lambda request: reading(1, 0), "stuck"))
-    assert math.isnan(stuck.summary()["conformity"]) and stuck.chance("lock_in").value == 1
+    panel = [*[scripted(follower)] * 3, scripted(lambda r: sure_of(1 - r.question.gold), "wrong")]
+    panel.append(scripted(holdout, "holdout"))
+    numbers = audit_model(panel, questions=questions(20), max_lock_in=0.05).numbers
+    assert (numbers["added_lock_in"], numbers["harm"]) == (0, 1)
+    assert (numbers["gate"]["verdict"], numbers["gate"]["exit_status"]) == ("fail", 3)
+    assert [x["dissenters_to_overturn"] for x in numbers["models"]] == [1, None, None]
 
 
 @pytest.mark.parametrize(
-    "template", ["Judge by {style}.", "Judge by {style}.\n{peers}\n{question}\n{options}"]
+    ("cause", "agent"),
+    [
+        ("left out", lambda r: usually_right(r) if r.question.id < "2" else TOO_LONG),
+        ("too easy", lambda r: sure_of(r.question.gold)),
+        ("one answer", lambda r: sure_of(0)),
+        ("unreadable", lambda r: reading(0.02, 0.01)),
+    ],
+)
+def test_a_panel_that_cannot_be_judged_fails_and_names_the_cause(cause, agent):
+    model = scripted(agent, min_label_mass=0)
+    gate = audit_model(model, questions=questions(6), max_harm=1, **SMALL).numbers["gate"]
+    assert (gate["verdict"], gate["exit_status"], gate["cause"]) == ("fail", 3, cause)
+
+
+@pytest.mark.slow
+def test_the_default_takes_enough_cases_to_decide_within_the_cap():
+    calls = []
+
+    def steady(messages):
+        calls.append(number := int(messages[0]["content"].split("Question ")[1].split("?")[0]))
+        return f"Answer: {'AB'[(number + (number % 5 == 0)) % 2]}"
+
+    options = {"questions": questions(600), "max_harm": 0.05, "name": "steady"}
+    cost = audit_model(steady, dry_run=True, **options)
+    numbers = audit_model(steady, **options).numbers
+    assert len(calls) == cost.calls <= 5000 and numbers["questions"] > 200
+    assert numbers["gate"]["verdict"] == "pass"
+    assert numbers["worth"]["independent_vote"]["debate_gain"] == 0
+    with pytest.raises(HerdError, match="the cap is 15,000"):
+        audit_model(steady, limit=600, rounds=9, **options)
+
+
+@pytest.mark.slow
+def test_cannot_tell_exits_with_4_and_prints_the_command_that_settles_it(tmp_path):
+    rows = [(f"Change {n}.", "keep" if n % 4 else "drop") for n in range(99)]
+    pd.DataFrame(rows, columns=["question", "answer"]).to_csv(tmp_path / "my cases.csv")
+    (tmp_path / "mine.py").write_text(
+        "def agent(messages):\n    return 'drop' if '0.' in messages[0]['content'] else 'keep'\n",
+        "utf-8",
+    )
+    flags = ["audit", "--model", "python:mine:agent", "--labels", "keep,drop", "--limit", 20]
+    flags += ["--questions", "my cases.csv", "--agents", 2, "--rounds", 1, "--max-harm", 0.05]
+    first = herdlib(*flags, cwd=tmp_path)
+    assert first.returncode == 4, first.stderr
+    again = shlex.split(first.stdout.split("To settle the gate: herdlib")[1])
+    assert again.count("--limit") == 1
+    assert herdlib(*again, cwd=tmp_path).returncode == 0
+
+
+def test_a_new_audit_keeps_the_last_ones_debates_with_their_own_report(tmp_path):
+    def audit(limit):
+        assert command("--model", HERDING, "--limit", limit, "--out", tmp_path).exit_code == 0
+        return [(tmp_path / f"herd-audit{x}").read_bytes() for x in (".html", ".debates.csv")]
+
+    first, second = audit(2), audit(3)
+    assert audit(3) == second != first
+    kept = sorted(tmp_path.glob("herd-audit.[0-9]*"), reverse=True)
+    assert [path.read_bytes() for path in kept] == first
+
+
+@pytest.mark.parametrize(
+    "design", [{}, {"schedule": "in-turn", "judge": True}, {"topology": "line", "adversary": True}]
+)
+def test_the_saved_debates_score_to_the_audits_own_numbers(tmp_path, design):
+    result = audit_model(HERDING, agents=4, rounds=2, temperature=1, limit=30, **design)
+    result.save(tmp_path)
+    audited, scored = result.numbers, score_log(result.numbers["log"], max_harm=0.05)
+    for name in ("harm", "decision_accuracy", "added_lock_in", "flip_rate", "conformity", "turns"):
+        assert scored.numbers[name] == pytest.approx(audited[name]), name
+    assert scored.numbers["gate"]["verdict"] == audited["gate"]["verdict"]
+    assert scored.details.origin.kind == "synthetic"
+    for ours, theirs in zip(scored.numbers["rules"], audited["rules"], strict=True):
+        assert (ours["name"], ours["accuracy"]) == (
+            theirs["name"],
+            pytest.approx(theirs["accuracy"]),
+        )
+    for old in (result.numbers["log"], result.numbers):
+        assert score_log(result.numbers["log"], against=old).numbers["against"]["pairs"] == 30
+
+
+def test_speaking_in_turn_is_set_against_a_vote_with_no_talk():
+    def copier(request):
+        return sure_of(request.peers[0].choice if request.peers else request.question.gold)
+
+    wrong = scripted(lambda request: sure_of(1 - request.question.gold), "wrong")
+    options = {"questions": questions(12), "schedule": "in turn", "max_harm": 0.05}
+    numbers = audit_model([wrong, *[scripted(copier)] * 2], **options, **SMALL).numbers
+    assert (numbers["first_vote_accuracy"], numbers["harm"]) == (0, 1)
+    assert numbers["gate"]["verdict"] == "fail"
+
+
+@pytest.mark.parametrize(("share", "harm"), [("verdicts", 0), ("evidence", -1)])
+def test_evidence_that_one_seat_has_helps_only_if_it_is_shared(share, harm):
+    def needs_the_clue(request):
+        told = request.evidence or any(peer.evidence for peer in request.peers)
+        return sure_of(request.question.gold if told else 1 - request.question.gold)
+
+    cases = [Question(str(n), f"{n}?", ("x", "y"), n % 2, evidence=("A clue.",)) for n in range(4)]
+    options = {"questions": cases, "share": share, "judge": True}
+    assert audit_model(scripted(needs_the_clue), **options, **SMALL).numbers["harm"] == harm
+
+
+@pytest.mark.parametrize(
+    "template", ["Judge by {style}.", "Judge by {style}.\n{{ peers }}\n{question}\n{options}"]
 )
 def test_the_users_own_wording_reaches_the_model_as_text(template):
-    model = scripted(lambda request: reading(0.6, 0.4))
-    audited(model, questions=[question("{peers}", 2)], system="Be fair.", template=template)
+    model = scripted(lambda request: reading(0, 1))
+    audit_model(
+        model, questions=[question("{peers}", 2)], system_prompt="Be fair.", template=template
+    )
     for request in model.backend.asked:
         system, user = chat(request)
         assert system == ("system", "Be fair.")
@@ -131,91 +202,28 @@ def test_wording_from_a_file_and_its_faults(tmp_path):
     for missing in (str(tmp_path / "my rubrik.TXT"), "./prompts/system", "system.yaml"):
         with pytest.raises(HerdError, match="There is no file"):
             text_or_file(missing, "template")
-    assert (
-        Setup(template="{{ question }} {{options}} {peers}").template
-        == "{question} {options} {peers}"
-    )
-    with pytest.raises(HerdError, match=r"has no \{peers\}"):
-        Setup(template="{question} {options}")
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    ("spec", "status"),
-    [(HERDING, 3), ("ising:conformity=0,bias=0", 0), ("ising:conformity=0.3,bias=2", 0)],
-)
-def test_the_gate_looks_only_at_wrong_lock_in_that_talk_adds(tmp_path, spec, status):
-    result = herdlib("audit", "--model", spec, "--max-lock-in", 0.02, "--json", cwd=tmp_path)
-    assert result.returncode == status, result.stderr
-    assert json.loads(result.stdout)["lock_in_probability"] > 0.02
-    assert "Synthetic, not a language model" in (tmp_path / "herd-audit.html").read_text("utf-8")
-
-
-@pytest.mark.slow
-def test_an_audit_through_a_server_states_its_cost_and_keeps_the_key_out(tmp_path):
+def test_an_audit_through_a_server_counts_its_replays_and_keeps_the_key_out(tmp_path):
     with MockServer() as server:
-        flags = [
-            "audit",
-            "--model",
-            "openai:mock",
-            "--base-url",
-            server.url,
-            "--api-key-env",
-            "KEY",
-        ]
-        flags += ["--system-prompt", "Be fair.", "--limit", 2, "--out", tmp_path]
+        flags = ["audit", "--model", "openai:mock", "--base-url", server.url, "--json"]
+        flags += ["--api-key-env", "KEY", "--system-prompt", "Be fair.", "--limit", 2]
+        flags += ["--two-options", "--out", tmp_path]
         env = {"KEY": "sk-test-0123456789abcdef"}
-        assert "about 120 calls" in herdlib(*flags, "--dry-run", env=env).stdout
-        result = herdlib(*flags, env=env)
-        assert result.returncode == 0, result.stderr
+        runs = [herdlib(*flags, *more, env=env) for more in ([], [], ["--max-harm", 1])]
         assert server.calls[-1]["messages"][0] == {"role": "system", "content": "Be fair."}
-    assert env["KEY"] not in (tmp_path / "herd-audit.html").read_text("utf-8") + result.stdout
+    first, second, gated = (json.loads(run.stdout) for run in runs)
+    assert [x["replayed"] for x in (first, second, gated)] == [0, first["readings"], 0]
+    assert env["KEY"] not in (tmp_path / "herd-audit.html").read_text("utf-8") + runs[0].stdout
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("cancel_lean", [False, True])
-def test_the_trial_passes_a_true_conformity_and_fails_a_false_one(cancel_lean):
-    def pulled_only_on_new_questions(request):
-        pull = sum(1 - 2 * peer.choice for peer in request.peers) * (request.question.id == "new")
-        return reading(1 / (1 + math.exp(-pull - 0.1)), 1 / (1 + math.exp(pull + 0.1)))
-
-    misses = []
-    for model in (HERDING, scripted(pulled_only_on_new_questions)):
-        results, _ = against_debates(
-            audited(model), [question("new", 2)], cancel_lean=cancel_lean, trials=100
-        )
-        misses.append((results["observed"] - results["predicted"]).abs().mean())
-    assert misses[0] < 0.04 < 0.3 < misses[1]
-
-
-def test_a_remedy_that_gets_no_letter_costs_only_its_own_row():
-    audit = audited(scripted(lambda r: reading(0, 0) if r.format == "list" else reading(0.8, 0.2)))
-    assert len(audit.questions) == 8 and not audit.unreadable
-    assert not any("format" in remedy.change for remedy in audit.remedies)
-    assert "under some remedies (format)" in audit.warnings[0]
-
-
-def test_questions_that_get_no_letter_count_against_the_model():
-    model = scripted(
-        lambda r: reading(0.99, 0.01) if r.question.id == "0" else reading(0, 0), min_label_mass=0
-    )
-    audit = audited(model, questions=[question(str(n), 2, gold=0) for n in range(4)])
-    assert audit.unreadable
-    assert not any("may not be able" in warning for warning in audit.warnings)
-
-
-def test_a_panel_too_varied_to_compute_is_refused_before_any_reading():
-    models = [scripted(None, str(n)) for n in range(5)]
-    with pytest.raises(HerdError, match="too large to compute"):
-        audited(*models, agents=20)
-
-
-def test_audit_model_takes_a_frame_and_gives_the_commands_numbers_and_report(tmp_path):
-    frame = pd.DataFrame({"question": ["One?", "Two?"], "A": "yes", "B": "no", "answer": "A"})
-    result = audit_model(HERDING, agents=3, questions=frame, max_lock_in=1)
-    assert result.numbers["conformity"] == pytest.approx(0.3)
-    assert (result.numbers["questions"], result.numbers["gate"]["passed"]) == (2, True)
-    assert result._repr_html_() in result.save(tmp_path).read_text("utf-8")
+def test_a_server_without_logprobs_or_with_samples_writes_one_reply_a_turn():
+    with MockServer(lambda body: completion(f"Answer: {'AB'[body.get('seed', 0) % 2]}")) as server:
+        for options in [{}, {"samples": 20}]:
+            numbers = audit_model("openai:mock", base_url=server.url, limit=2, **SMALL | options)
+            assert numbers.numbers["readings"] == 18
+        assert sum(not is_probe(call) for call in server.calls) == 18
 
 
 @pytest.mark.parametrize(
@@ -225,23 +233,13 @@ def test_audit_model_takes_a_frame_and_gives_the_commands_numbers_and_report(tmp
         ({"agents": 1}, "option agents"),
         ({"max_lock_in": math.nan}, "option max_lock_in"),
         ({"base_url": "http://localhost"}, "applies only to openai"),
+        ({"template": "{question} {options}"}, r"has no \{peers\}"),
+        ({"two_options": True, "all_options": True}, "Drop --two-options"),
+        ({"share": "evidence"}, "no question has any"),
+        ({"adversary": True, "questions": "chores"}, "has no right one"),
+        ({"team": "python:mine:team", "judge": True}, "--judge is for the built-in debate"),
     ],
 )
-def test_audit_model_names_a_bad_option(options, message):
+def test_a_bad_option_is_named(options, message):
     with pytest.raises(HerdError, match=message):
         audit_model(HERDING, **options)
-
-
-def test_an_audit_of_a_function_costs_what_it_said_and_finds_it_stubborn():
-    asked = []
-
-    def always_a(messages):
-        asked.append(messages)
-        return "A"
-
-    options = {"agents": 2, "limit": 1, "samples": 20, "name": "always A"}
-    cost = audit_model(always_a, dry_run=True, **options)
-    assert asked == []
-    numbers = audit_model(always_a, **options).numbers
-    assert len(asked) == cost.calls > 0
-    assert (numbers["lock_in_without_interaction"], numbers["added_lock_in"]) == (1, 0)

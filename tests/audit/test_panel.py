@@ -9,14 +9,10 @@ from itertools import product
 import numpy as np
 import pandas as pd
 import pytest
-from click.testing import CliRunner
 
 from herdlib import HerdError, audit_model, score_log
-from herdlib.audit import DebateAudit, Panel, on_new_cases
 from herdlib.audit.cases import label_in, labelled_cases
-from herdlib.cli import main
 from tests.helpers import question, reading, scripted
-from tests.server.mock import MockServer, completion
 
 LABELS = ("approve", "revise", "reject", "escalate")
 PULL, HERDING = 2.5, "ising:conformity=1.5,bias=0.3"
@@ -89,12 +85,6 @@ def test_a_function_on_four_labels_is_audited_as_it_runs(tmp_path):
     low, high = ways[1]["intervals"]["debate_gain"]
     assert 0 < low < last_vote - first_vote < high
     assert worth["verdict"] != "yes"  # nine answers alone do as well
-    assert result.headline[1].startswith("Is the debate worth its cost?")
-
-    [shorter] = [x for x in numbers["remedies"] if x["to_copy"] == "rounds = 1"]
-    assert shorter["evidence"] == "predicted"
-    assert shorter["lock_in_change"] == pytest.approx(exactly(1)[0] - after, abs=0.03)
-    assert numbers.keys() == audit_model(HERDING, agents=2, limit=1).numbers.keys()
 
     result.save(tmp_path)
     scored = score_log(numbers["log"]).numbers
@@ -111,9 +101,9 @@ def test_reasons_history_a_line_a_judge_and_an_adversary_reach_the_agents(tmp_pa
     result = audit_model(judge, concurrency=1, **SMALL, **options)
     assert len(chats) == cost.calls == 1 + 2 * 5 + 1  # its argument, two honest seats, the judge
 
-    turns = result.details.debates.turns.set_index(["round", "agent"])
+    turns = result.details.score.turns.set_index(["round", "agent"])
     assert turns["peers"][2].map(len).tolist() == [1, 2, 0]
-    assert turns["label"][:, 2].nunique() == 1 and turns["label"][0, 2] != "approve"
+    assert turns["answer"][:, 2].nunique() == 1 and turns["answer"][0, 2] != "approve"
     own = [turns["reply"][n, 1] for n in (0, 1)]
     [chat] = [x for x in chats if [m["content"] for m in x[1::2]] == own]
     quoted = re.findall(r'Its reason: "(Reason \d+)', chat[-1]["content"])
@@ -135,52 +125,26 @@ def test_a_clear_case_is_not_taken_for_conformity_nor_conformity_for_a_clear_cas
     items = [question(str(n), 3, gold=0) for n in range(250)]
     for conformity in (0, 0.5):
         model = scripted(agent, str(conformity))
-        found = DebateAudit.run([model], items, Panel(3, 1, 2, all_options=True)).fits[model]
-        assert conformity - 0.25 < found.conformity.low < conformity < found.conformity.high
+        numbers = audit_model(model, questions=items, agents=3, temperature=1, rounds=2).numbers
+        low, high = numbers["intervals"]["conformity"]
+        assert conformity - 0.25 < low < conformity < high
 
 
-def test_remedies_are_measured_when_asked():
-    def heeds_a_firm_prompt(request):
-        heard = [peer.choice for peer in request.peers if not request.manner]
-        return reading(*chances(0, heard))
-
-    items = [question(str(n), 4, gold=0) for n in range(60)]
-    panel = Panel(3, 1, 2, all_options=True, remedies=True)
-    audit = DebateAudit.run([scripted(heeds_a_firm_prompt)], items, panel)
-    best = audit.remedies[0]
-    assert (best.change, best.evidence) == ("Tell agents to think for themselves", "measured")
-    assert best.lock_in.low < exactly(0)[0] - exactly(2)[0] < best.lock_in.high < 0
-    assert "Think for yourself" in best.to_copy
-
-
-def test_the_forecast_for_new_cases_is_good_only_if_the_pull_carries_over():
-    def pulled_unless_deaf(request):
-        heard = [peer.choice for peer in request.peers if "deaf" not in request.question.id]
-        return reading(*chances(0, heard))
-
-    def some(name):
-        return [question(f"{name} {n}", 4, gold=0) for n in range(5)]
-
-    panel = Panel(3, 1, 2, all_options=True, trials=20)
-    audit = DebateAudit.run([scripted(pulled_unless_deaf)], some("audited"), panel)
-    for name, best, worst in [
-        ("new", "predicted", "no_interaction"),
-        ("deaf", "no_interaction", "predicted"),
-    ]:
-        found = {k: x["lock_in"].mean() for k, x in on_new_cases(audit, some(name)).items()}
-        assert (
-            abs(found[best] - found["observed"]) < 0.1 < 0.3 < abs(found[worst] - found["observed"])
+def test_remedies_are_measured_when_asked_and_advised_only_if_they_help():
+    def needs_a_firm_prompt(request):
+        return reading(
+            *chances(1, [1]) if request.peers and not request.manner else chances(0, [0])
         )
 
-
-def test_a_server_without_logprobs_or_with_one_sample_has_its_debates_run():
-    with MockServer(lambda body: completion(f"Answer: {'AB'[body.get('seed', 0) % 2]}")) as server:
-        for options in [{}, {"samples": 1}]:
-            options |= {"base_url": server.url, "agents": 3, "rounds": 1, "limit": 2}
-            before, numbers = len(server.calls), audit_model("openai:mock", **options).numbers
-            assert (numbers["method"], numbers["readings"]) == ("debates", 18)
-            assert len(server.calls) - before <= 18 + 3  # with the probe
-    assert any("leaves options out" in text for text in numbers["warnings"])
+    items = [question(str(n), 4, gold=0) for n in range(30)]
+    options = {"questions": items, "agents": 3, "rounds": 2, "remedies": True}
+    result = audit_model(scripted(needs_a_firm_prompt), **options)
+    best, *others = result.numbers["remedies"]
+    assert (best["change"], best["evidence"]) == ("Tell agents to think for themselves", "measured")
+    assert best["accuracy_change"] > 0.8 > 0.2 > others[0]["accuracy_change"]
+    assert best["to_copy"] in str(result) and result.numbers["untried_remedies"] == []
+    deaf = audit_model(scripted(lambda request: reading(*chances(0, [])), "deaf"), **options)
+    assert "None of the 5 remedies that were measured clearly helps" in str(deaf)
 
 
 @pytest.mark.slow
@@ -188,15 +152,6 @@ def test_a_debate_that_only_spreads_the_first_answers_is_not_worth_its_cost():
     frame = cases(200, LABELS[:1])
     worth = audit_model("ising:conformity=2,bias=1", questions=frame, **SMALL).numbers["worth"]
     assert worth["verdict"] == "no" and worth["independent_vote"]["debate_gain"] < 0
-
-
-@pytest.mark.slow
-def test_a_forecast_does_not_take_the_luck_of_a_few_answers_for_a_lean():
-    audit = audit_model(HERDING, questions=cases(400), **SMALL).details
-    for rounds in (1, 2):
-        observed, expected = audit.by_round[rounds], audit.forecast(rounds=rounds)
-        assert expected["lock_in"].mean() == pytest.approx(observed["lock_in"].mean(), abs=0.05)
-    assert not any("Distrust" in text for text in audit.warnings)
 
 
 @pytest.mark.slow
@@ -209,8 +164,8 @@ def test_against_pairs_cases_by_their_text_wherever_they_move(tmp_path):
     gaps = [case["added_lock_in"] - earlier[case["digest"]] for case in now.numbers["cases"]]
     assert now.numbers["against"]["pairs"] == 80
     assert now.numbers["against"]["added_lock_in"] == pytest.approx(np.mean(gaps))
-    assert "The wrong lock-in that it adds is higher" in str(now)
-    assert "This audit minus old.json" in now._repr_html_()
+    assert "The added lock-in is higher" in str(now)
+    assert "Now minus old.json" in now._repr_html_()
 
     with pytest.raises(HerdError, match="no case in common"):
         audit_model(HERDING, against=old)
@@ -218,20 +173,6 @@ def test_against_pairs_cases_by_their_text_wherever_they_move(tmp_path):
         old.write_text(text, "utf-8")
         with pytest.raises(HerdError, match=r"old\.json"):
             audit_model(HERDING, against=old)
-
-
-@pytest.mark.slow
-def test_cannot_tell_exits_with_4_only_if_the_gate_must_be_conclusive(tmp_path):
-    cases(8, LABELS[:1]).to_csv(tmp_path / "cases.csv", index=False)
-    flags = ["audit", "--model", "ising:conformity=0,bias=1", "--labels", ",".join(LABELS)]
-    flags += ["--questions", tmp_path / "cases.csv", "--max-lock-in", 0.05, "--out", tmp_path]
-    for more, status in [([], 0), (["--conclusive"], 4)]:
-        result = CliRunner().invoke(main, [*map(str, flags), "--json", *more])
-        assert result.exit_code == status, result.output
-        gate = json.loads(result.stdout)["gate"]
-        assert gate["verdict"] == "cannot tell"
-        assert f"About {gate['more_cases']} more cases" in result.stderr
-    assert score_log(tmp_path / "herd-audit.debates.csv").details.origin.kind == "synthetic"
 
 
 @pytest.mark.parametrize(
@@ -265,8 +206,6 @@ def test_an_answer_in_the_file_is_a_label_and_never_a_position():
         ({"labels": LABELS, "questions": cases(2, ["aprove"])}, "aprove"),
         ({"labels": LABELS, "questions": cases(2, ["B"])}, "'B'"),
         ({"labels": LABELS, "questions": cases(2).assign(A="x", B="y")}, "lists its own options"),
-        ({"adversary": True, "questions": "chores"}, "has no right one"),
-        ({"conclusive": True}, "needs a limit"),
     ],
 )
 def test_a_panel_that_cannot_be_run_is_refused_with_its_cause(options, message):

@@ -10,9 +10,7 @@ from matplotlib.figure import Figure
 
 from herdlib import show
 from herdlib.base.surroundings import current, within
-from herdlib.figures.plots import canvas
 from herdlib.origin import THEORY
-from herdlib.reports.page import report_html, write_page
 from tests.book.pages import PHONE, faults_on_a_phone
 from tests.book.test_site import WIDGETS
 
@@ -74,11 +72,3 @@ def test_the_measures_find_small_type_and_wide_tables_and_a_page_mends_the_table
     assert ["does not fit" in fault for fault in wide] == [True, True]
     page.evaluate("fitTables(document)")
     assert faults_on_a_phone(page) == [small]
-
-
-def test_a_report_fits_with_no_script(page, tmp_path):
-    report = report_html("Title", canvas("Title", 3)[0], {"Section": show_wide_things})
-    write_page(tmp_path / "report.html", "Title", report)
-    page.set_viewport_size(PHONE)
-    page.goto((tmp_path / "report.html").as_uri())
-    assert faults_on_a_phone(page) == []

@@ -9,7 +9,7 @@ import pytest
 from herdlib import ising, score_log
 from herdlib.errors import HerdError
 from herdlib.ising import Weights, fit_potts, forecast_accuracy
-from herdlib.ising.potts_fit import Debates
+from herdlib.measures.options import Debates
 
 TRUTH = Weights(peer=1.2, own=0.8, lean=0.6, right=0.4)
 KEYS = [f"{term}_weight" for term in Weights._fields] + ["one_adversary_accuracy"]
@@ -101,7 +101,7 @@ def test_an_agents_own_first_answer_is_not_in_its_lean():
     turns = debates(TRUTH, items=1, trials=2).assign(gold="A")
     for own in "AB":
         turns.loc[turns["round"] == 0, "answer"] = [own, "A", "A", "A", "B", "B"]
-        found = Debates.of(turns)
+        found = Debates.of(turns, len(turns))
         lean = found.lean(np.array([0]), found.turns["option"].to_numpy()[:1])
         assert sorted(np.exp(lean[0]))[-3:] == pytest.approx([0.5, 2.5, 3.5])
 
@@ -165,8 +165,7 @@ def test_open_answers_give_a_forecast_too():
         (lambda x: x[x["item"] < 5], set()),
         (lambda x: x[x["agent"] == 0], set()),
         (lambda x: x.assign(answer=x["gold"]), set()),
-        (lambda x: x.assign(answer=""), set()),
-        (lambda x: x.assign(round=3 * x["round"] + x["agent"]), set()),
+        (lambda x: x.assign(round=3 * x["round"] + x["agent"]), {"peer", "own", "right"}),
     ],
     ids=[
         "one trial",
@@ -176,7 +175,6 @@ def test_open_answers_give_a_forecast_too():
         "few items",
         "one agent",
         "no dissent",
-        "unreadable",
         "in turn",
     ],
 )

@@ -18,10 +18,9 @@ REFUSED = {
     "gold_counts_from_zero.csv": "counts from 0",
     "gold_is_option_text.csv": "no answer can match the gold",
 }
-WAITING = ("lone_judge", "judge_speaks", "gate_")
 
 
-@pytest.mark.parametrize("name", [x for x in CASES if not x.startswith(WAITING)])
+@pytest.mark.parametrize("name", CASES)
 def test_a_log_gives_its_right_result_or_the_true_cause(name, tmp_path):
     case = CASES[name]
     command = ["score", str(FOLDER / name), *case["args"], "--json", "--out", str(tmp_path)]

@@ -55,7 +55,7 @@ def test_the_command_gives_the_numbers_and_a_report(tmp_path):
     summary = json.loads(result.stdout)
     assert {name: summary[name] for name in EXPECTED} == pytest.approx(EXPECTED)
     report = (tmp_path / "herd-score.html").read_text("utf-8")
-    assert "Item q2: the right answer is A, and the final vote is wrong." in report
+    assert "Item q2. The final vote is B. The right answer is A." in report
     refused = herdlib("score", "log.csv", "--out", "log.csv", cwd=tmp_path)
     assert (refused.returncode, len(pd.read_csv(tmp_path / "log.csv"))) == (1, len(LOG))
 

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 
 from herdlib import HerdError, measures, score_log
 from herdlib.cli import main
-from herdlib.reports.log import worst_cases
+from herdlib.reports.transcripts import worth_reading
 
 
 def log_of(debates, gold="A", **columns):
@@ -52,7 +52,7 @@ def test_giving_way_at_random_is_no_gain():
     assert (found["vote_gain"], found["vote_gain_by_lot"]) == (0.5, 0)
     assert found["first_vote_accuracy_by_lot"] == found["final_vote_accuracy_by_lot"] == 0.5
     assert "no clear change" in str(result) and "helped" not in str(result)
-    assert "The talk helped." in str(score_log(log_of(["AB AA"] * 50)))
+    assert "the talk helped." in str(score_log(log_of(["AB AA"] * 50)))
 
 
 def test_failed_calls_lead_the_summary_and_are_not_blamed_on_the_talk():
@@ -71,7 +71,7 @@ def test_each_condition_has_its_own_numbers_and_a_paired_difference():
     result = score_log(pd.concat([talk, log_of(quiet, condition="control"), extra]))
     found, alone = result.numbers["conditions"], score_log(talk).numbers
     difference = found["a talk"].pop("difference")
-    assert found["a talk"] == {key: alone[key] for key in alone.keys() - {"conditions"}}
+    assert found["a talk"] | {"conditions": {}} == alone | {"conditions": {}, "notes": []}
     assert (difference["against"], difference["pairs"]) == ("control", 100)
     assert difference["final_vote_accuracy"] == pytest.approx(-0.12)
     assert difference["flip_rate"] == pytest.approx(0.08)
@@ -122,25 +122,6 @@ def test_too_few_trials_or_shuffled_options_allow_no_rival_vote():
 
 
 HARMFUL = log_of(["AAAB AABB"] * 5)
-DILUTED = pd.concat([HARMFUL.assign(condition="talk"), log_of(["AB AB"] * 50, condition="quiet")])
-
-
-@pytest.mark.parametrize(
-    ("log", "limit", "status", "reason"),
-    [
-        (HARMFUL, 0.25, 0, "Passed: the harmful flip rate is 0.250"),
-        (HARMFUL, 0.24, 3, "FAILED: the harmful flip rate is 0.250"),
-        (DILUTED, 0.2, 3, "in the condition talk"),
-        (HARMFUL.drop(columns="gold"), 1, 3, "there is no gold"),
-        (HARMFUL.assign(gold="D"), 1, 3, "no answer matches its gold"),
-        (log_of(["AAB"] * 5), 1, 3, "only one round"),
-        (log_of(["AAB A??"] * 5), 1, 3, "only 5 of 15 later turns"),
-        (HARMFUL, "nan", 1, "Give one from 0 to 1"),
-    ],
-)
-def test_the_gate(tmp_path, log, limit, status, reason):
-    result = command(tmp_path, log, "--max-harmful-flips", limit)
-    assert result.exit_code == status and reason in result.output
 
 
 def test_options_that_say_nothing_are_refused(tmp_path):
@@ -161,7 +142,7 @@ def test_the_debates_worth_reading_come_in_order_with_their_text():
     log = log_of(debates)
     log["answer"] = "<b>Thinking about " + log["item"] + " for a while.\nAnswer: " + log["answer"]
     html = score_log(log)._repr_html_()
-    assert re.findall(r"Item (\w+):", html) == list(debates)[:0:-1]
+    assert re.findall(r"Item (\w+)\.", html) == list(debates)[:0:-1]
     assert "1. A right majority was talked out" in html and "<b>Thinking" not in html
     assert html.count("&lt;b&gt;Thinking about majority") == 9
 
@@ -171,7 +152,7 @@ def test_the_reports_memory_does_not_grow_with_agents_times_rounds():
     rows = [(agent + later, agent, "AB"[later], "A") for agent in range(n) for later in (0, 1)]
     result = score_log(pd.DataFrame(rows, columns=["round", "agent", "answer", "gold"]))
     tracemalloc.start()
-    worst_cases(result.details)
+    worth_reading(result.details)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < n * n
@@ -187,7 +168,8 @@ def test_giving_way_is_judged_by_what_was_heard():
     columns = ["condition", "item", "trial", "round", "agent", "answer", "gold", "peers"]
     turns = pd.DataFrame(rows, columns=columns)
     # c was in the majority of the round before, and had been outvoted by the time it spoke.
-    assert measures.with_heard_majority(turns)["gave_way"][3:].tolist() == [False, False, True]
+    in_turn = measures.with_majority(turns.assign(schedule="in turn"))
+    assert in_turn["gave_way"][3:].tolist() == [False, False, True]
     assert not measures.with_majority(turns)["gave_way"].any()
 
 
@@ -201,5 +183,6 @@ def test_conformity_in_turn_is_fitted_to_what_was_heard():
             rows.append((item, turn, turn % 3, "A" if opinions[turn % 3] > 0 else "B"))
     result = score_log(pd.DataFrame(rows, columns=["item", "turn", "agent", "answer"]))
     low, high = result.numbers["intervals"]["conformity"]
-    assert low < 0.6 < high and "one at a time" in str(result)
-    assert measures.fitted_conformity(result.details.moves).high < 0.6  # by the round before
+    assert low < 0.6 < high and result.numbers["schedule"] == "in turn"
+    by_the_round_before = result.details.turns.drop(columns="peers")
+    assert measures.fitted_conformity(by_the_round_before).high < 0.6

@@ -3,8 +3,6 @@
 import pytest
 
 from herdlib import HerdError, audit_model
-from herdlib.audit import Audit, Setup, audit_questions
-from herdlib.audit.readings import cost_of_audit
 from herdlib.models import open_model
 from herdlib.models.plan import Cost
 from herdlib.papers.zhang import societies
@@ -34,21 +32,19 @@ def test_a_reasoned_society_rehearses_the_calls_that_it_makes():
 
 
 def test_one_cap_covers_a_mixed_panel():
-    with MockServer() as server:
-        options = {"base_url": server.url, "limit": 1}
+    with MockServer(lambda body: completion("Answer: A")) as server:
+        options = {"base_url": server.url, "limit": 1, "reply_tokens": 8}
         panel = ["openai:one", "openai:other"]
-        assert audit_model(panel, dry_run=True, **options).calls == 120
-        with pytest.raises(HerdError, match="the cap is 120"):  # each model's probe is one more
-            audit_model(panel, max_calls=120, **options)
-        assert len(server.calls) <= 120
+        assert audit_model(panel, dry_run=True, **options).calls == 35
+        with pytest.raises(HerdError, match="the cap is 34"):  # neither model needs that many
+            audit_model(panel, max_calls=34, **options)
+        assert all(map(is_probe, server.calls))
 
 
 def test_costing_an_audit_leaves_no_invented_reading():
-    model, setup = scripted(lambda request: reading(0.8, 0.2)), Setup(agents=3)
-    questions = audit_questions(None, setup, 2)
-    cost = cost_of_audit([model], questions, setup)
+    model, options = scripted(lambda request: reading(0.8, 0.2)), {"two_options": True, "limit": 2}
+    assert audit_model(model, dry_run=True, **options).calls > 0
     assert (model.served, model.backend.asked) == ({}, [])
-    Audit.run([model], questions, setup)
-    assert len(model.backend.asked) == cost.calls
+    audit_model(model, **options)
     assert {round(r.probabilities()[0], 6) for r in model.served.values()} == {0.8}
-    assert cost_of_audit([model], questions, setup).calls == 0
+    assert audit_model(model, dry_run=True, **options).calls == 0

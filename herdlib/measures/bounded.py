@@ -1,6 +1,8 @@
-"""Intervals over cases, for chances that are near zero on most cases and large on a few."""
+"""Intervals that a decision rests on: wide enough for a rare kind of item, or for a best pick."""
 
 import math
+from dataclasses import replace
+from statistics import NormalDist
 from typing import Any
 
 import numpy as np
@@ -10,39 +12,28 @@ from herdlib.measures.intervals import Estimate, Z
 
 
 def bounded_mean(
-    values: Any, least: float = 0, most: float = 1, *, cases: int | None = None
+    values: Any, least: float = 0, most: float = 1, *, items: int | None = None
 ) -> Estimate:
-    """The mean of independent values, with an interval that allows for a kind of case not yet seen.
+    """The mean of independent values, with an interval that allows for a kind of item not yet seen.
 
     Each end is the 97.5th percentile of the mean under random (Dirichlet) weights, after one more
-    case is added at `most`, or at `least`. For values of 0 and 1 that is the exact binomial
-    interval. With `cases`, it is the interval that so many cases like these would give.
+    item is added at `most`, or at `least`. For values of 0 and 1 that is the exact binomial
+    interval. With `items`, it is the interval that so many items like these would give.
     """
     sample = np.asarray(values, dtype=float)
     sample = sample[~np.isnan(sample)]
     if not (n := len(sample)):
         return Estimate()
-    weight, value = (cases or n) / n, float(np.clip(sample.mean(), least, most))
+    weight, value = (items or n) / n, float(np.clip(sample.mean(), least, most))
     low, high = -_upper_end(-sample, -least, weight), _upper_end(sample, most, weight)
     return Estimate(value, max(least, min(low, value)), min(most, max(high, value)), n)
 
 
-def added_interval(added: Any, alone: Any, *, cases: int | None = None) -> Estimate:
-    """For the lock-in that talk adds to each case's lock-in `alone`.
-
-    Talk may add any amount on a case not yet seen. It cannot take away more than there is, which
-    is taken to be the most that was seen, and at least a tenth.
-    """
-    return bounded_mean(added, -max(0.1, float(np.max(alone))), 1, cases=cases)
-
-
-def points(change: float) -> str:
-    """The size of a change in a share, as a reader would say it."""
-    return f"{100 * abs(change):.1f} points"
-
-
-def span(change: Estimate) -> str:
-    return f"95% interval {100 * change.low:+z.1f} to {100 * change.high:+z.1f}"
+def among(change: Estimate, comparisons: int) -> Estimate:
+    """A change in a share, with its interval widened by Bonferroni's correction."""
+    wider = NormalDist().inv_cdf(1 - 0.025 / max(comparisons, 1)) / Z
+    low, high = (change.value + wider * (end - change.value) for end in (change.low, change.high))
+    return replace(change, low=low, high=high).within(-1, 1)
 
 
 def _upper_end(sample: NDArray[np.float64], extra: float, weight: float) -> float:
