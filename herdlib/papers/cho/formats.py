@@ -11,13 +11,19 @@ from herdlib.experiments.conditions import NoOpinion, choose
 from herdlib.experiments.loop import Condition, Scene, run
 from herdlib.experiments.reasons import Reasons, write_reasons
 from herdlib.models import Model
-from herdlib.papers.cho import FORMATS, ORDERS
+from herdlib.papers.cho.published import FORMATS, ORDERS, SAMPLES
 from herdlib.prompts import Format, Peer, Request
 from herdlib.questions import Question, sample_questions
 from herdlib.sampling import Draw
 
 Pairing = Literal["paired", "alternating"]
 ReasonsFor = Literal["every peer", "the last of each side"]
+# For each size of run: the sources, the most questions of each, and the numbers of peers a side.
+FORMATS_SIZES = {
+    "recorded": (["starter"], 30, [1, 3, 5]),
+    "quick": (["starter"], 8, [1, 3, 5]),
+    "paper": (SAMPLES, 200, [1, 2, 3, 4, 5]),
+}
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from scipy.special import ndtr
 from herdlib import measures
 from herdlib.ising.censored import fit_censored
 from herdlib.measures import Estimate
-from herdlib.papers import cho
+from herdlib.papers.cho.published import FORMATS, ORDERS
 from herdlib.papers.cho.summaries import CampSummary, camp_summary
 from herdlib.sampling import Draw
 
@@ -44,7 +44,7 @@ def contests(turns: pd.DataFrame) -> pd.DataFrame:
     floor = (0.5 / rows["samples"].astype(float)).fillna(FLOOR).to_numpy()[:, None]
     logs = np.log(np.where(pairs > 0, pairs, floor))
     margin = (rows["disagree"] - rows["agree"]).astype(float)
-    first = (rows["order"] == cho.ORDERS[1]) - 0.5
+    first = (rows["order"] == ORDERS[1]) - 0.5
     return rows.assign(
         value=logs[:, 0] - logs[:, 1],
         side=(pairs[:, 1] == 0).astype(int) - (pairs[:, 0] == 0),
@@ -91,7 +91,7 @@ def _one_format(rows: pd.DataFrame) -> Iterator[tuple[str, Estimate]]:
 
 def _against_count(rows: pd.DataFrame) -> Iterator[tuple[str, str, Estimate]]:
     """Each format beside Count, on the questions that were asked in both."""
-    for format in cho.FORMATS[1:]:
+    for format in FORMATS[1:]:
         both = rows[rows["format"].isin(["count", format])]
         both = both[both.groupby("item")["format"].transform("nunique") == 2]
         other = (both["format"] == format).astype(float)

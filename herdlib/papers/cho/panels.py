@@ -14,7 +14,7 @@ from herdlib.experiments.loop import GREEDY, Condition, Scene, run
 from herdlib.experiments.reasons import Reasons, write_reasons
 from herdlib.measures.turns import joined
 from herdlib.models import MAIN_MODEL, RECORDED_MODEL, Model
-from herdlib.papers.cho import FORMATS, ORDERS, SILENT
+from herdlib.papers.cho.published import FORMATS, ORDERS, SILENT
 from herdlib.prompts import BRIEF, Format, Manner, Peer, Request
 from herdlib.questions import Question, sample_questions
 from herdlib.sampling import RAW, Decoding, Draw, Reading

@@ -19,6 +19,7 @@ TITLES = {
 }
 BENCHMARKS = list(TITLES)
 FACTUAL = BENCHMARKS[:3]
+SAMPLES = [f"cho_{name}" for name in BENCHMARKS]  # the authors' own samples of them
 FORMATS: tuple[Format, ...] = ("count", "ratio", "list", "disc", "reason")
 ORDERS = ("agreeing first", "disagreeing first")
 SILENT = "Silent peers"  # our control in their section 5

@@ -3,7 +3,6 @@
 To remake those: herdlib record cho
 """
 
-import json
 import math
 from collections.abc import Iterator
 from pathlib import Path
@@ -11,28 +10,27 @@ from typing import Any
 
 import pandas as pd
 
-from herdlib.base.files import write_atomically
 from herdlib.errors import HerdError
 from herdlib.origin import Origin
-from herdlib.papers import cho
 from herdlib.papers.cho.law import summarise_law
+from herdlib.papers.cho.published import FORMATS, ORDERS
 from herdlib.papers.cho.summaries import CampSummary, camp_summary, summarise_camps
+from herdlib.papers.shipped import Shipped
 from herdlib.questions import CHO_SAMPLES, LABELS
 from herdlib.questions.cho import COMMIT, REPOSITORY, cho_file
 from herdlib.questions.pickles import read_pickle
-from herdlib.questions.shipped import DATA, shipped_from
+from herdlib.questions.shipped import shipped_from
 
-FORMAT_VERSION = 1
-STATISTICS = DATA / "cho_statistics.json"
+STATISTICS = Shipped("cho_statistics.json", 2, "cho")
 # The files do not name their model. The paper and the code's default do.
 ORIGIN = Origin("re-analysed", "gpt-4o-mini")
 FILES = [
     (source, format)
     for source in CHO_SAMPLES
-    for format in cho.FORMATS
+    for format in FORMATS
     if source != "cho_mmlu_pro" or format in ("list", "ratio")
 ]
-ORDERS = dict(zip(("ad", "da"), cho.ORDERS, strict=True))
+ORDER_OF = dict(zip(("ad", "da"), ORDERS, strict=True))
 
 
 def read_records(folder: Path | None = None) -> pd.DataFrame:
@@ -55,19 +53,12 @@ def read_records(folder: Path | None = None) -> pd.DataFrame:
 
 
 def statistics_of(records: pd.DataFrame) -> CampSummary:
-    table = pd.concat([summarise_camps(records).table, summarise_law(records).table])
-    return camp_summary(json.loads(table.to_json(orient="records", double_precision=15)))
+    return camp_summary(pd.concat([summarise_camps(records).table, summarise_law(records).table]))
 
 
 def shipped_statistics() -> CampSummary:
-    """What `statistics_of` gave on the records."""
-    try:
-        stored = json.loads(STATISTICS.read_bytes())
-        if stored["format_version"] == FORMAT_VERSION:
-            return camp_summary(stored["rows"])
-    except (OSError, ValueError, KeyError):
-        pass
-    raise HerdError(f"Cannot read {STATISTICS.name}. Reinstall herdlib, or run: herdlib record cho")
+    """What `summarise_camps` and `summarise_law` give on the authors' 110,000 answers."""
+    return camp_summary(STATISTICS.read()["statistics"])
 
 
 def _turns(data: Any, source: str, format: str) -> Iterator[dict[str, Any]]:
@@ -78,13 +69,13 @@ def _turns(data: Any, source: str, format: str) -> Iterator[dict[str, Any]]:
             for question, record in zip(questions, records, strict=True):
                 if not question.id.startswith(str(record["question_id"])):
                     raise ValueError
-                labels, order = list(LABELS[: len(question.options)]), ORDERS[record["order"]]
+                labels, order = list(LABELS[: len(question.options)]), ORDER_OF[record["order"]]
                 first, second, revised = (
                     labels.index(record[key]) if record[key] in labels else None
                     for key in ("r^org", "R_n", "r")
                 )
                 sides = [(first,) * agree, (second,) * disagree]
-                peers = sum(sides if order == cho.ORDERS[0] else sides[::-1], ())
+                peers = sum(sides if order == ORDERS[0] else sides[::-1], ())
                 for round_, answer, top in [(0, first, "topk^org"), (1, revised, "topk")]:
                     chances = dict(record[top])
                     yield {
@@ -111,12 +102,7 @@ def _turns(data: Any, source: str, format: str) -> Iterator[dict[str, Any]]:
 
 def remake(folder: Path | None) -> None:
     """Remake the statistics of Cho et al.'s records, from `folder` or a download."""
-    table = statistics_of(read_records(folder)).table
-    about = {
-        "format_version": FORMAT_VERSION,
-        "records": f"github.com/{REPOSITORY} at {COMMIT}, MIT licence; {len(FILES)} files",
-        "command": "herdlib record cho",
-    }
-    rows = json.loads(table.to_json(orient="records", double_precision=6))
-    lines = ",\n".join(json.dumps({k: v for k, v in row.items() if v is not None}) for row in rows)
-    write_atomically(STATISTICS, f'{json.dumps(about)[:-1]}, "rows": [\n{lines}\n]}}\n')
+    STATISTICS.write(
+        {"statistics": statistics_of(read_records(folder)).table},
+        f"github.com/{REPOSITORY} at {COMMIT}, MIT licence; {len(FILES)} files",
+    )

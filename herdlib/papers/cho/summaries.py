@@ -10,8 +10,8 @@ import pandas as pd
 
 from herdlib import measures
 from herdlib.measures import Estimate
-from herdlib.papers import cho
 from herdlib.papers.cho.controls import controlled_slopes, excess_flips, weaker
+from herdlib.papers.cho.published import ORDERS, kinds_of
 
 KEYS = ["kind", "format", "order", "agree", "disagree", "margin"]
 VALUES = ["value", "low", "high", "n", "missing"]
@@ -51,7 +51,7 @@ def summarise_camps(turns: pd.DataFrame) -> CampSummary:
     """
     revised = measures.scored(turns).query("round == 1")
     camps = revised[revised["format"].notna()].astype({"agree": int, "disagree": int})
-    camps = camps.assign(kind=cho.kinds_of(camps), margin=camps["disagree"] - camps["agree"])
+    camps = camps.assign(kind=kinds_of(camps), margin=camps["disagree"] - camps["agree"])
     silent = revised[revised["format"].isna()]
     camps = camps.assign(excess=excess_flips(camps, silent))
     found = [*_control(silent), *_rates(camps), *_effects(camps)]
@@ -60,8 +60,8 @@ def summarise_camps(turns: pd.DataFrame) -> CampSummary:
     return camp_summary(rows)
 
 
-def camp_summary(rows: Sequence[dict[str, Any]]) -> CampSummary:
-    table = pd.DataFrame(rows, columns=["measure", *KEYS, *VALUES])
+def camp_summary(rows: Sequence[dict[str, Any]] | pd.DataFrame) -> CampSummary:
+    table = pd.DataFrame(rows, columns=["measure", *KEYS, *VALUES]).reset_index(drop=True)
     return CampSummary(table.astype(dict.fromkeys(["agree", "disagree", "margin"], "Int64")))
 
 
@@ -113,7 +113,7 @@ def _few_allies(camps: pd.DataFrame) -> Found:
     complete = _in_every_format(camps)
     for name, rows in [
         ("few allies", complete[~complete["format"].isin(TALLIES)]),
-        ("few allies first", complete[complete["order"] == cho.ORDERS[0]]),
+        ("few allies first", complete[complete["order"] == ORDERS[0]]),
     ]:
         few = rows["agree"] <= FEW_ALLIES
         margins = {f"margin {m}": rows["margin"] == m for m in rows["margin"].unique()[1:]}
@@ -127,7 +127,7 @@ def _effects(camps: pd.DataFrame) -> Found:
         yield f"slope on {count}", {}, estimate
     leads = (measures.correlation(camps, name, "margin", counts) for name in ("flipped", "excess"))
     yield "margin leads", {}, weaker(*leads)
-    yield "order effect", {}, _slope(camps, first=camps["order"] == cho.ORDERS[1])
+    yield "order effect", {}, _slope(camps, first=camps["order"] == ORDERS[1])
     for where, rows in _groups(complete, "kind"):
         yield "reason effect", where, _slope(rows, reason=rows["format"] == "reason")
     for where, rows in _groups(complete, "format"):
@@ -139,7 +139,7 @@ def _effects(camps: pd.DataFrame) -> Found:
     same = complete[complete["format"].isin(EQUIVALENT_FORMATS)]
     for name, table, fixed, levels in [
         ("depends on format", same, "order", len(EQUIVALENT_FORMATS)),
-        ("depends on order", camps, "format", len(cho.ORDERS)),
+        ("depends on order", camps, "format", len(ORDERS)),
     ]:
         answers = table.groupby(["item", fixed, "agree", "disagree"])["answer"]
         differs = (answers.nunique() > 1)[answers.count() == levels]
