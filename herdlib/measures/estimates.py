@@ -14,6 +14,7 @@ from herdlib.measures.intervals import (
     lumpiness,
     mean,
     mean_change,
+    mean_share,
     student,
 )
 from herdlib.measures.turns import check_labelled, free_seats, observations, present
@@ -43,6 +44,29 @@ def _rate(table: pd.DataFrame, column: str) -> Estimate:
     questions = pd.factorize(table["item"][known], sort=True)[0]
     found = clustered_proportion(np.bincount(questions, values), np.bincount(questions))
     return replace(found, missing=int((~known).sum()))
+
+
+def means(
+    table: pd.DataFrame,
+    columns: Sequence[str],
+    by: Sequence[str] = (),
+    *,
+    shares: bool = False,
+    unit: str = "item",
+) -> pd.DataFrame:
+    """Like `rates`, for numbers: one row for each group and each `measure`, the column's name.
+
+    Rows of one `unit` are averaged first, and n counts the units. `shares` lie from 0 to 1, and so
+    do their intervals. `by` and `unit` may be columns, or levels of the index.
+    """
+    units = table.groupby([*by, unit], sort=False, observed=True)[list(columns)].mean()
+    long = units.rename_axis(columns="measure").stack(future_stack=True)
+    keys, estimate = [*by, "measure"], mean_share if shares else mean
+    rows = [
+        dict(zip(keys, values, strict=True)) | asdict(estimate(group["x"]))
+        for values, group in long.reset_index(name="x").groupby(keys, sort=False, observed=True)
+    ]
+    return pd.DataFrame(rows, columns=[*keys, "value", "low", "high", "n", "missing"])
 
 
 def pooled(table: pd.DataFrame) -> pd.DataFrame:

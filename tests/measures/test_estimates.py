@@ -150,3 +150,23 @@ def test_an_interval_keeps_to_what_is_possible_and_prints_no_minus_zero():
     assert (
         format(measures.Estimate(-1e-9, -1e-9, 0.1, 5), "+.2f") == "+0.00 (+0.00 to +0.10, n = 5)"
     )
+
+
+def test_means_count_each_question_once_however_many_rows_it_has():
+    rows = pd.DataFrame(
+        {
+            "item": [*"aaabc", *"abc"],
+            "peers": [1] * 5 + [2] * 3,
+            "x": [0, 0, 0.3, 0.2, 0.9, 1, 1, None],
+        }
+    )
+    found = measures.means(rows.assign(y=-rows["x"]).set_index("item"), ["x", "y"], ["peers"])
+    assert found[["peers", "measure", "n", "missing"]].to_numpy().tolist() == [
+        [1, "x", 3, 0],
+        [1, "y", 3, 0],
+        [2, "x", 2, 1],
+        [2, "y", 2, 1],
+    ]
+    assert found["value"].tolist() == pytest.approx([0.4, -0.4, 1, -1])
+    assert found["low"][0] == pytest.approx(measures.mean([0.1, 0.2, 0.9]).low)
+    assert found["low"][0] < 0 < measures.means(rows, ["x"], ["peers"], shares=True)["low"][0]
