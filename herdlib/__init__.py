@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from herdlib.errors import HerdError
+from herdlib.origin import THEORY, Origin
 from herdlib.parsing import parse_choice, parse_math, parse_square, same_math
 from herdlib.questions import Question, load_questions
 
@@ -38,10 +39,12 @@ _HOMES = {
 }
 
 __all__ = [
+    "THEORY",
     "Condition",
     "Debate",
     "Decoding",
     "HerdError",
+    "Origin",
     "Peer",
     "Question",
     "Request",

@@ -14,7 +14,9 @@ from herdlib.measures.intervals import SMALLEST_SHARE as SMALLEST_SHARE
 from herdlib.origin import Origin
 from herdlib.studies.study import Hypothesis
 
-Verdict = Literal["reproduced", "not reproduced", "inconclusive", "not testable here"]
+Verdict = Literal[
+    "reproduced", "real but small", "not reproduced", "inconclusive", "not testable here"
+]
 
 # The smallest effect that matters is set by its unit, and is the same for every model and run.
 SMALLEST_SHARE_PER_PEER = 0.01
@@ -22,12 +24,12 @@ SMALLEST_CORRELATION = 0.1
 SMALLEST_BITS = 0.05  # of entropy: one panel in twenty splits evenly
 
 EFFECT_RULE = (
-    "An effect is what is left after its control. It is reproduced if our 95% interval lies wholly "
-    "on the published side of zero, and our value reaches the smallest effect that matters. It is "
-    "not reproduced if the whole interval falls short of that smallest effect, or takes in zero "
-    "and falls short of the size published for the same benchmarks. Otherwise it is inconclusive, "
-    "as a claim about knowledge is when the model answers that source no better than chance. A "
-    "synthetic agent cannot test a claim about language models."
+    "An effect is what is left after its control. If our 95% interval lies wholly on the published "
+    "side of zero, it is reproduced, or real but small if our value is under the smallest effect "
+    "that matters. Failing that, it is not reproduced if the whole interval falls short of that "
+    "smallest effect or of the published size, but never while the published size lies in our "
+    "interval. Otherwise it is inconclusive, as a claim about knowledge is when the model answers "
+    "no better than chance. A synthetic agent cannot test a claim about language models."
 )
 MAJORITY_RULE = (
     "A claim about runs is reproduced if the 95% interval for the share of runs that bear it out "
@@ -65,12 +67,15 @@ class Claim:
     rule: str
     basis: str
     note: str = ""
-    smallest: float | None = None
+    smallest: float | None = None  # the rule's threshold: the smallest effect, or the limit
+    model: str = ""
+    figure: str | None = None  # the name of the figure or table that shows it
 
 
 def about_reasoning(claims: Iterable[Claim], mode: str) -> list[Claim]:
     """Claims about agents who reason. A run in answers-only mode cannot settle one."""
-    results = {} if mode == "reasoned" else {"reproduced": "agrees", "not reproduced": "disagrees"}
+    agrees = {"reproduced": "agrees", "real but small": "agrees", "not reproduced": "disagrees"}
+    results = {} if mode == "reasoned" else agrees
     return [
         replace(claim, verdict="inconclusive", note=NO_REASONING.format(results[claim.verdict]))
         if claim.verdict in results
@@ -103,12 +108,13 @@ class Judge:
         falls: bool = False,
         smallest: float = SMALLEST_SHARE,
         counts: str = "",
+        figure: str | None = None,
     ) -> Claim:
         """Apply EFFECT_RULE to a claim that `effect` is positive, or negative if it `falls`.
 
         `turns` show whether the model knows anything (see `all_alone`); give None for a claim that
         needs no knowledge. `size` is the published effect, if there is one. `counts` is what the
-        effect's n counts, such as "questions".
+        effect's n counts, such as "questions". `figure` names the figure or table that shows it.
         """
         sign = -1 if falls else 1
         low, high = sorted((sign * effect.low, sign * effect.high))
@@ -121,21 +127,24 @@ class Judge:
             verdict, note = "inconclusive", AT_CHANCE
         elif math.isnan(effect.low):
             verdict, note = "inconclusive", TOO_FEW
+        elif low > 0:
+            verdict, note = (
+                "reproduced" if sign * effect.value >= smallest else "real but small",
+                "",
+            )
+        elif size is not None and low <= abs(size) <= high:
+            verdict, note = "inconclusive", "The interval takes in zero and the published size."
         elif high < 0:
             verdict, note = "not reproduced", "The effect runs the other way."
         elif high < smallest:
             verdict, note = "not reproduced", "Any effect is too small to matter."
-        elif low > 0 and sign * effect.value >= smallest:
-            verdict, note = "reproduced", ""
-        elif low > 0:
-            verdict, note = "inconclusive", "There is an effect, but it may be too small to matter."
         elif size is not None and high < abs(size):
-            verdict, note = "not reproduced", "Any effect is smaller than the published one."
+            verdict, note = "not reproduced", f"Any effect is under the published {abs(size):.3g}."
         else:
             verdict, note = "inconclusive", "The interval takes in zero."
-        ours, basis = counting(format(effect, "+.3f"), counts), str(self.origin)
-        return Claim(
-            id, self.paper, statement, published, ours, verdict, EFFECT_RULE, basis, note, smallest
+        ours = counting(format(effect, "+.3f"), counts)
+        return self._claim(
+            id, statement, published, ours, verdict, EFFECT_RULE, figure, note, smallest
         )
 
     def agreement(
@@ -148,6 +157,7 @@ class Judge:
         published: str,
         turns: pd.DataFrame | None = None,
         counts: str = "",
+        figure: str | None = None,
     ) -> Claim:
         """Apply LIMIT_RULE to a claim that `gap` is under `limit`."""
         verdict: Verdict
@@ -162,33 +172,42 @@ class Judge:
         else:
             verdict, note = "reproduced" if gap.high < limit else "not reproduced", ""
         ours = counting(f"a gap of {gap:.3f}, against a limit of {limit:g}", counts)
-        basis = str(self.origin)
-        return Claim(
-            id, self.paper, statement, published, ours, verdict, LIMIT_RULE, basis, note, limit
-        )
+        return self._claim(id, statement, published, ours, verdict, LIMIT_RULE, figure, note, limit)
 
-    def hypothesis(self, planned: Hypothesis, outcomes: pd.DataFrame) -> Claim:
+    def hypothesis(
+        self, planned: Hypothesis, outcomes: pd.DataFrame, *, figure: str | None = None
+    ) -> Claim:
         """The verdict on a planned study's hypothesis, from its table of outcomes."""
         id, statement, effect = planned.id, planned.statement, planned.effect(outcomes)
         size, smallest = planned.published, planned.smallest
-        published = "" if size is None else f"{size:+.3f}"
+        told: Any = {"published": "" if size is None else f"{size:+.3f}", "figure": figure}
         if planned.alike:
-            return self.agreement(id, statement, effect.size, limit=smallest, published=published)
-        return self.effect(
-            id, statement, effect, None, published=published, size=size, smallest=smallest
-        )
+            return self.agreement(id, statement, effect.size, limit=smallest, **told)
+        return self.effect(id, statement, effect, None, size=size, smallest=smallest, **told)
 
-    def formula(self, id: str, statement: str, holds: Any, *, published: str, ours: str) -> Claim:
-        """Apply FORMULA_RULE, or RECOUNT_RULE to published values. `ours` is what was computed."""
+    def formula(
+        self,
+        id: str,
+        statement: str,
+        holds: Any,
+        *,
+        published: str,
+        ours: str,
+        test: str = "",
+        figure: str | None = None,
+    ) -> Claim:
+        """Apply FORMULA_RULE, or RECOUNT_RULE to published values.
+
+        `ours` is what was computed, and `test` says when the claim `holds`, with any threshold.
+        """
         verdict: Verdict = "reproduced" if holds else "not reproduced"
         rule = RECOUNT_RULE if self.origin.kind == "published" else FORMULA_RULE
-        return Claim(id, self.paper, statement, published, ours, verdict, rule, str(self.origin))
+        note = f"The test: {test}." if test else ""
+        return self._claim(id, statement, published, ours, verdict, rule, figure, note)
 
     def untestable(self, id: str, statement: str, *, published: str, why: str) -> Claim:
-        return Claim(
-            id, self.paper, statement, published, "not measured", "not testable here", "",
-            str(self.origin), why,
-        )  # fmt: skip
+        verdict: Verdict = "not testable here"
+        return self._claim(id, statement, published, "not measured", verdict, "", None, why)
 
     def most_runs(
         self,
@@ -199,30 +218,37 @@ class Judge:
         published: str,
         test: str,
         as_published: bool = True,
+        figure: str | None = None,
     ) -> Claim:
         """Apply MAJORITY_RULE to one yes or no for each run. `test` says what a yes means.
 
         A run whose settings are not `as_published` cannot test the claim.
         """
         share = proportion(int(sum(outcomes)), len(outcomes))
-        verdict: Verdict = (
-            "reproduced"
-            if share.low > 0.5
-            else "not reproduced"
-            if share.high < 0.5
-            else "inconclusive"
-        )
-        ours, note = counting(f"{share:.0%} of runs {test}", "runs"), ""
+        verdict: Verdict
         if not as_published:
             verdict, note = "not testable here", "This run's settings are not the published ones."
+        elif share.low > 0.5 or share.high < 0.5:
+            verdict, note = "reproduced" if share.low > 0.5 else "not reproduced", ""
+        else:
+            verdict, note = "inconclusive", "The interval takes in one half."
+        ours = counting(f"{share:.0%} of runs {test}", "runs")
+        return self._claim(id, statement, published, ours, verdict, MAJORITY_RULE, figure, note)
+
+    def _claim(
+        self,
+        id: str,
+        statement: str,
+        published: str,
+        ours: str,
+        verdict: Verdict,
+        rule: str,
+        figure: str | None,
+        note: str,
+        smallest: float | None = None,
+    ) -> Claim:
+        basis, model = str(self.origin), self.origin.model
         return Claim(
-            id,
-            self.paper,
-            statement,
-            published,
-            ours,
-            verdict,
-            MAJORITY_RULE,
-            str(self.origin),
-            note,
-        )
+            id, self.paper, statement, published, ours, verdict, rule, basis, note, smallest,
+            model, figure,
+        )  # fmt: skip

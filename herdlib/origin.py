@@ -1,5 +1,6 @@
 """Where a number comes from. The kinds look different wherever they appear."""
 
+import re
 from dataclasses import dataclass
 from typing import Literal
 
@@ -15,6 +16,27 @@ BLUE, ORANGE, GREEN, PINK, SKY, GOLD, INK = (
     "#e69f00",
     "#444444",
 )
+CONTROL_GREY = "#777777"
+# One for each recorded model, in the order of the ledger's columns. Any other model is YOUR_MODEL.
+MODEL_COLOURS = {
+    "SmolLM3": BLUE,
+    "SmolLM2-1.7B": PINK,
+    "flan-t5-base": "#b07800",
+    "SmolLM2-360M": "#7a5cc6",
+    "SmolLM2-135M": "#2a9db5",
+    "flan-t5-small": "#8c564b",
+}
+YOUR_MODEL = "#c1272d"
+
+
+def short_name(model: str) -> str:
+    """What the book calls a model: "SmolLM3" for "SmolLM3-3B in int8"."""
+    name = re.sub(r" in (int8|b?float\d+)$", "", model)
+    return next((short for short in MODEL_COLOURS if name in _full_names(short)), name)
+
+
+def _full_names(short: str) -> list[str]:
+    return [f"{short}-3B", f"{short}-Instruct"]
 
 
 @dataclass(frozen=True)
@@ -37,8 +59,18 @@ LOOKS: dict[Kind, Look] = {
 
 @dataclass(frozen=True)
 class Origin:
+    """What a number was measured on. A comma in `name` sets off how the model was asked."""
+
     kind: Kind
     name: str
+
+    @property
+    def model(self) -> str:
+        return short_name(self.name.partition(", ")[0]) if self.kind == "run" else self.name
+
+    @property
+    def colour(self) -> str:
+        return MODEL_COLOURS.get(self.model, YOUR_MODEL) if self.kind == "run" else self.look.colour
 
     @property
     def look(self) -> Look:

@@ -40,6 +40,7 @@ class Surroundings:
 
     # What it notes in any case: each experiment's questions, and why some of them were left out.
     omissions: dict[frozenset[str], dict[str, str]] = field(default_factory=dict)
+    shown: set[str] = field(default_factory=set)  # the names of its figures and tables
 
     def note_left_out(self, model: str, reasons: dict[str, str], asked: Iterable[str] = ()) -> None:
         if self.results:

@@ -185,7 +185,7 @@ def _make(
     if not dry_run:
         out.mkdir(parents=True, exist_ok=True)
     with one_run():  # so that a stop while rendering costs no reply
-        cost = update_results(chapters, settings, out, dry_run=dry_run, warn=_warn_and_ask)
+        cost = update_results(chapters, settings, out, dry_run=dry_run, ask=_ask)
         if dry_run:
             click.echo(f"This run needs {cost}.")
             return
@@ -194,8 +194,11 @@ def _make(
     click.echo(page)
 
 
-def _warn_and_ask(warning: str) -> None:
-    """Only a person can answer, so a script goes on."""
-    notice(warning)
-    if sys.stdin and sys.stdin.isatty() and sys.stderr.isatty():
-        click.confirm("Go on?", abort=True, err=True)
+def _ask(need: str) -> None:
+    """Only a person can agree to load a model that nobody named."""
+    from herdlib.publish.results import refuse
+
+    if not (sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()):
+        refuse(need)
+    notice(need)
+    click.confirm("Go on?", abort=True, err=True)

@@ -3,7 +3,7 @@
 from herdlib.figures.camps import count_maps, forest, table_3, table_4, table_5
 from herdlib.figures.forces import collapse_plot, force_map, pairs_plot
 from herdlib.figures.physics import conformity_map, fit_report, phase_maps, response_plot
-from herdlib.figures.plots import curves, dots, heatmap
+from herdlib.figures.plots import canvas, curves, dots, heatmap
 from herdlib.figures.societies import conformity_by_round, p_values, society_grid
 from herdlib.figures.tables import (
     Table,
@@ -24,6 +24,7 @@ __all__ = [
     "beside_published",
     "binned",
     "by_option",
+    "canvas",
     "collapse_plot",
     "conformity_by_round",
     "conformity_map",

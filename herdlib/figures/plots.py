@@ -169,6 +169,7 @@ def heatmap(
     return figure
 
 
+@mpl.rc_context(STYLE)
 def canvas(title: str, height: float, panels: int = 1) -> tuple[Figure, Any]:
     """A figure that is legible on a phone. It grows from `height` inches as long text wraps."""
     figure = LegibleFigure(figsize=(WIDTH, height), layout="constrained", facecolor="white")

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, Optional
 
 import nbformat
 import yaml
@@ -53,6 +53,37 @@ class Parameter:
         return [value] if "array" in kinds and isinstance(value, str | int | float) else value
 
 
+def parameters_in(source: str, where: str = "") -> dict[str, Parameter]:
+    """From the lines of a parameters cell, such as `seed: Seed = 0  # what it means`."""
+    found, lines = {}, source.splitlines()
+    names = {**vars(parameter_types), "Literal": Literal, "Optional": Optional}
+    try:
+        for node in ast.parse(source).body:
+            if not (isinstance(node, ast.AnnAssign) and node.value):
+                raise ValueError(f"line {node.lineno} has no type")
+            comment = re.search(r"  # (.*)$", lines[(node.end_lineno or node.lineno) - 1])
+            found[ast.unparse(node.target)] = Parameter(
+                eval(ast.unparse(node.annotation), names),
+                ast.literal_eval(node.value),
+                comment[1] if comment else "",
+            )
+    except (SyntaxError, NameError, ValueError) as error:
+        raise HerdError(
+            f"Cannot read the parameters cell{where}: {error}. Write each line as "
+            "`name: Type = value`, with a plain value and a type from herdlib.publish.parameters."
+        ) from error
+    return found
+
+
+def checked(known: Mapping[str, Parameter], given: Mapping[str, Any]) -> dict[str, Any]:
+    """The given values, each as its parameter's type. Anything else is an error."""
+    fields: Any = {name: (p.annotation, p.default) for name, p in known.items()}
+    config = ConfigDict(allow_inf_nan=False, protected_namespaces=())
+    values = {name: known[name].interpret(v) if name in known else v for name, v in given.items()}
+    kind = create_model("Parameters", __config__=config, **fields)
+    return dict(checked_fields(kind, values, "parameter").model_dump(include=set(given)))
+
+
 @dataclass(frozen=True)
 class Chapter:
     path: Path
@@ -75,45 +106,15 @@ class Chapter:
 
     @cached_property
     def parameters(self) -> dict[str, Parameter]:
-        """From lines such as `seed: Seed = 0  # what it means` in the cell tagged "parameters"."""
-        found = {}
-        names = {**vars(parameter_types), "Literal": Literal}
-        for cell in self.read().cells:
-            if "parameters" not in cell.metadata.get("tags", []):
-                continue
-            try:
-                lines = cell.source.splitlines()
-                for node in ast.parse(cell.source).body:
-                    if not (isinstance(node, ast.AnnAssign) and node.value):
-                        raise ValueError(f"line {node.lineno} has no type")
-                    comment = re.search(r"  # (.*)$", lines[(node.end_lineno or node.lineno) - 1])
-                    found[ast.unparse(node.target)] = Parameter(
-                        eval(ast.unparse(node.annotation), names),
-                        ast.literal_eval(node.value),
-                        comment[1] if comment else "",
-                    )
-            except (SyntaxError, NameError, ValueError) as error:
-                raise HerdError(
-                    f"Cannot read the parameters cell of {self.path}: {error}. Write each line as "
-                    "`name: Type = value`, with a plain value and a type from "
-                    "herdlib.publish.parameters."
-                ) from error
-        return found
+        cells = (c for c in self.read().cells if "parameters" in c.metadata.get("tags", []))
+        return parameters_in("\n".join(cell.source for cell in cells), f" of {self.path}")
 
     @property
     def defaults(self) -> dict[str, Any]:
         return {name: parameter.default for name, parameter in self.parameters.items()}
 
     def checked(self, given: Mapping[str, Any]) -> dict[str, Any]:
-        """The given values, each as its parameter's type. Anything else is an error."""
-        known = self.parameters
-        fields: Any = {name: (p.annotation, p.default) for name, p in known.items()}
-        config = ConfigDict(allow_inf_nan=False, protected_namespaces=())
-        values = {
-            name: known[name].interpret(v) if name in known else v for name, v in given.items()
-        }
-        kind = create_model(self.name, __config__=config, **fields)
-        return dict(checked_fields(kind, values, "parameter").model_dump(include=set(given)))
+        return checked(self.parameters, given)
 
 
 @dataclass(frozen=True)

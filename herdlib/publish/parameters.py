@@ -1,6 +1,6 @@
 """The types of notebook parameters. `herdlib run` checks each value against them first."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Optional
 
 from pydantic import Field
 
@@ -10,6 +10,7 @@ from herdlib.papers.cho.panels import Personas
 from herdlib.papers.de_marzo import MildPair, OpinionModel
 from herdlib.papers.zhang.societies import Mix, Mode
 from herdlib.prompts import Format
+from herdlib.publish.resolving import resolve_parameters
 
 __all__ = [
     "Agents",
@@ -22,11 +23,14 @@ __all__ = [
     "Mode",
     "Opinion",
     "OpinionModel",
+    "Optional",
     "Options",
     "Pairing",
     "PeerCounts",
     "Percent",
     "Personas",
+    "PortfolioTask",
+    "RandomRule",
     "ReasonsFor",
     "Rounds",
     "Runs",
@@ -42,12 +46,17 @@ __all__ = [
     "Stubborn",
     "Temperature",
     "Temperatures",
+    "Terms",
     "Tilt",
     "Tilts",
     "TopPs",
+    "resolve_parameters",
 ]
 
 Size = Literal["recorded", "quick", "paper"]
+RandomRule = Literal["uniform", "sampled"]
+PortfolioTask = Literal["one stock", "free"]
+Terms = list[Literal["own", "lean", "right"]]
 Sources = Annotated[list[str], Field(min_length=1)]
 Specs = Annotated[list[str], Field(max_length=50)]
 Options = dict[str, Any]

@@ -35,8 +35,6 @@ LIBRARIES = ["herdlib", "numpy", "pandas", "scipy", "statsmodels", "matplotlib",
 # For the claims of a folder that an earlier release wrote.
 ADDED_TO_CLAIMS = {"smallest": None, "headline": False, "figure": None}
 MOST_KERNELS = 4
-# About five minutes of the larger recorded models, on two cores.
-TOKENS_WORTH_ASKING_ABOUT = 10_000
 
 
 @dataclass(frozen=True)
@@ -68,6 +66,13 @@ def read_manifest(out: Path, name: str) -> dict[str, Any] | None:
     return manifest
 
 
+def refuse(need: str) -> None:
+    raise HerdError(
+        f"{need} To go ahead, name the model: --model SPEC --size recorded. Or keep to the "
+        "settings that the notebook's parameters cell says are recorded."
+    )
+
+
 @one_run()
 def update_results(
     chapters: Sequence[Chapter],
@@ -75,12 +80,12 @@ def update_results(
     out: Path,
     *,
     dry_run: bool = False,
-    warn: Callable[[str], None] = notice,
+    ask: Callable[[str], None] = refuse,
 ) -> Cost:
     """Execute the chapters that changed into `out`/results, and return what that was to cost.
 
     Each is first rehearsed with no live call. One that needed none is then already done.
-    `warn` hears of long work on a model that the user did not name, and may stop it by raising.
+    `ask` hears of work for a recorded model that the user did not name, and may stop it by raising.
     """
     jobs = [_job(chapter, settings.get(chapter.name, {})) for chapter in chapters]
     with tempfile.TemporaryDirectory(prefix="herdlib-", ignore_cleanup_errors=True) as scratch:
@@ -96,13 +101,14 @@ def update_results(
         notice(f"This run needs {cost}.")
         for model in (model for job, _ in live for model in job.models):
             model.budget.check(cost.calls)
-        unasked = [(job, plan) for job, plan in live if not job.names_a_model]
-        if _cost_of(unasked).prompt_tokens > TOKENS_WORTH_ASKING_ABOUT:
-            names = ", ".join(job.chapter.name for job, _ in unasked)
-            warn(
-                f"These settings leave the recordings of {names}, so the recorded model would run "
-                f"on this machine: {_cost_of(unasked)}. On a CPU, that takes from minutes to hours."
-            )
+        for job, plan in live:
+            recorded = [model.name for model in job.models if model.recordings]
+            if recorded and not job.names_a_model and (own := Cost.total(plan.values())).calls:
+                ask(
+                    f"The recordings do not cover this run of {job.chapter.name}. It needs "
+                    f"{' and '.join(recorded)} on this machine, for {own}: a download, and from "
+                    "minutes to hours on a CPU."
+                )
         current().run.enter(Store())  # the kernels' replies belong to this command's run
         calls_made = 0
         for number, (job, _) in enumerate(live, start=1):

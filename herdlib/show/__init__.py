@@ -4,7 +4,7 @@ import base64
 import copy
 import io
 import textwrap
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
@@ -14,23 +14,27 @@ from IPython.display import display
 from matplotlib.figure import Figure
 
 from herdlib import measures
+from herdlib.base.checking import unknown
 from herdlib.base.files import write_atomically
 from herdlib.base.progress import notice
 from herdlib.base.surroundings import current
 from herdlib.claims import Claim
 from herdlib.errors import HerdError
 from herdlib.experiments.prediction import Responses
-from herdlib.figures import plots
+from herdlib.figures import charts, plots, points
+from herdlib.figures.charts import Range
+from herdlib.figures.points import Series
 from herdlib.figures.tables import Table
 from herdlib.models import Model
-from herdlib.origin import THEORY, Origin
+from herdlib.origin import THEORY, Origin, short_name
 from herdlib.prompts import Request, Verb, render
 from herdlib.questions import Question, credit
 from herdlib.show import export, latex, markup, verdicts
 
 
 def origin_of(model: Model, mode: str = "") -> Origin:
-    name = f"{model.name}, {mode}" if mode else model.name
+    """What figures and claims call this model. `mode` says how it was asked, if that varies."""
+    name = f"{short_name(model.name)}, {mode}" if mode else short_name(model.name)
     return Origin("synthetic" if model.synthetic else "run", name)
 
 
@@ -100,6 +104,7 @@ def figure(
     name: str, drawing: Figure, origins: Sequence[Origin], *, alt: str, folded: bool = False
 ) -> None:
     """A figure with its origins and alt text. It is saved as PDF and SVG."""
+    current().shown.add(name)
     if current().plan:  # nobody sees a rehearsal that has made some results up
         return
     svg = io.BytesIO()
@@ -120,25 +125,148 @@ def figure(
             notice(f"{name}.pdf has characters that its font lacks. {name}.svg shows them.")
 
 
+def dots(
+    name: str,
+    data: Any,
+    origin: Origin | None = None,
+    *,
+    title: str,
+    x: str,
+    by: str | None = None,
+    x_range: Range = None,
+    marks: Mapping[str, float] | None = None,
+) -> None:
+    """A row for each estimate, with its interval. `x` says what they measure.
+
+    `data` is a table from `measures.rates`, or {row: Estimate or number}. For several dots in a
+    row, name the table's column with `by`, or give {name or Origin: data}. `marks` are named places
+    on the axis. The numbers are saved with the figure.
+    """
+    series = points.series_of(data, origin, None, by)
+    drawing = charts.dots(series, title=title, x=x, x_range=x_range, marks=marks or {})
+    alt = (
+        f"{one.name or x}: "
+        + "; ".join(f"{row} {_number(value)}" for row, value in one.points["value"].items())
+        for one in series
+    )
+    _chart(name, drawing, series, "row", alt)
+
+
 def curves(
     name: str,
-    series: Mapping[str, pd.DataFrame],
-    origin: Origin,
-    folded: bool = False,
+    series: Any,
+    origin: Origin | None = None,
+    *,
+    title: str,
+    x: str,
+    y: str,
+    by: str | None = None,
+    x_label: str | None = None,
+    theory: Mapping[str, "pd.Series[float]"] | None = None,
     theory_of: Origin = THEORY,
-    **look: Any,
+    marks: Mapping[str, float] | None = None,
+    levels: Mapping[str, float] | None = None,
+    diagonal: str | None = None,
+    y_range: Range = (0, 1),
+    logarithmic: bool = False,
+    whiskers: bool = False,
+    joined: bool = True,
+    folded: bool = False,
+    graded: bool = False,
 ) -> None:
-    """`figures.curves` as a figure, with its numbers saved and its ends in the alt text."""
-    lines = {**series, **{k: v.to_frame("value") for k, v in look.get("theory", {}).items()}}
-    origins = list(dict.fromkeys([origin, *([theory_of] if look.get("theory") else [])]))
-    ends = (
-        f"{label}: {line['value'].iloc[0]:.2f} at {line.index[0]:g}, "
-        f"and {line['value'].iloc[-1]:.2f} at {line.index[-1]:g}.".replace(" nan ", " no value ")
-        for label, line in lines.items()
-        if len(line)
+    """Estimates along the column `x`, with their intervals. `y` says what they measure.
+
+    `series` is a table from `measures.rates`, or {place: Estimate or number}. For several lines,
+    name the table's column with `by`, or give {name or Origin: series}. `theory` holds lines from a
+    formula. `marks` and `levels` are named places on the x and y axes, and `diagonal` names the
+    line on which the two are equal. `whiskers` stand side by side, where bands would hide each
+    other. Points that are not `joined` make a scatter plot. The numbers are saved with the figure.
+    """
+    measured = points.series_of(series, origin, x, by)
+    for one in measured:
+        if len(one.points) and not pd.api.types.is_numeric_dtype(one.points.index):
+            raise HerdError(f"A curve needs numbers along {x}. To compare names, use show.dots.")
+    drawing = charts.curves(
+        measured, title=title, x=x_label or x, y=y, theory=theory or {}, marks=marks or {},
+        levels=levels or {}, diagonal=diagonal, y_range=y_range, logarithmic=logarithmic,
+        whiskers=whiskers, joined=joined,
+    )  # fmt: skip
+    lines = measured + points.series_of(theory or {}, theory_of, None, None)
+    ends = ((one.name or y, one.points["value"].sort_index()) for one in lines if len(one.points))
+    alt = (
+        f"{label}: {_number(line.iloc[0])} at {line.index[0]:g}, "
+        f"and {_number(line.iloc[-1])} at {line.index[-1]:g}"
+        for label, line in ends
     )
-    save(name, pd.concat(lines, names=["series", look["x"]]).reset_index(), origins)
-    figure(name, plots.curves(series, origin, **look), origins, alt=" ".join(ends), folded=folded)
+    _chart(name, drawing, lines, x, alt)
+
+
+def heatmap(
+    name: str,
+    data: Any,
+    origin: Origin | None = None,
+    *,
+    title: str,
+    x: str,
+    y: str,
+    colour: str,
+    by: str | None = None,
+    x_label: str | None = None,
+    y_label: str | None = None,
+    colour_range: Range = (0, 1),
+    lines: Mapping[str, "pd.Series[float]"] | None = None,
+    contour: float | None = None,
+) -> None:
+    """Values over the columns `x` and `y`. `colour` says what they measure.
+
+    `data` is a table from `measures.rates`, or a grid with y as its index and x as its columns. For
+    panels side by side, name the table's column with `by`, or give {name or Origin: data}. `lines`
+    are drawn over each panel, and so is the `contour` at one value. The numbers are saved too.
+    """
+    parts = points.parts_of(data, origin, by)
+    grids = {label: points.grid_of(part, x, y) for label, _, part in parts}
+    drawing = charts.heatmap(
+        grids, title=title, x=x_label or x, y=y_label or y, colour=colour,
+        colour_range=colour_range, lines=lines or {}, contour=contour,
+    )  # fmt: skip
+    cells = {label: g.rename_axis(index=y, columns=x).unstack() for label, g in grids.items()}
+    alt = (
+        f"{label or colour}: from {own.min():z.2f} where {x} and {y} are {_pair(own.idxmin())}, "
+        f"to {own.max():z.2f} at {_pair(own.idxmax())}."
+        for label, own in cells.items()
+        if own.notna().any()
+    )
+    origins = list(dict.fromkeys(who for _, who, _ in parts))
+    tables = (
+        (part if "value" in part else cells[label].reset_index(name="value")).assign(series=label)
+        for label, _, part in parts
+    )
+    save(name, pd.concat(tables), origins)
+    figure(name, drawing, origins, alt=" ".join(alt))
+
+
+def _chart(
+    name: str, drawing: Figure, series: Sequence[Series], along: str, alt: Iterable[str]
+) -> None:
+    origins = list(dict.fromkeys(one.origin for one in series))
+    if series:
+        numbers = pd.concat(
+            [one.points for one in series],
+            keys=[one.name for one in series],
+            names=["series", along],
+        )
+        save(name, numbers.round({"n": 0}).astype({"n": "Int64"}).reset_index(), origins)
+    figure(name, drawing, origins, alt=" ".join(f"{sentence}." for sentence in alt))
+
+
+def _number(value: float) -> str:
+    return "no value" if pd.isna(value) else f"{value:z.2f}"
+
+
+def _pair(places: Any) -> str:
+    return " and ".join(
+        f"{place:.3g}" if isinstance(place, float) else str(place) for place in places
+    )
 
 
 def table(
@@ -157,7 +285,8 @@ def table(
         if folded
         else grid + markup.paragraph(caption, "caption") + badges
     )
-    _display(f"{caption}\n{content.cells.to_string()}", html)
+    current().shown.add(name)
+    _display(f"{caption}\n{content.cells.to_string()}", markup.anchored(name, html))
     credit = "; ".join(map(str, origins))
     save(name, content.data, origins)
     if path := export.destination(f"tables/{name}.tex"):
@@ -235,11 +364,12 @@ def claims(rows: Sequence[Claim], headlines: Mapping[str, str] | None = None) ->
 
     `headlines` maps the id of each claim that opens the ledger to the figure that shows it.
     """
-    figure_of = headlines or {}
-    records = [
-        asdict(claim) | {"headline": claim.id in figure_of, "figure": figure_of.get(claim.id)}
-        for claim in rows
-    ]
+    records = []
+    for claim in rows:
+        if claim.figure and claim.figure not in current().shown:
+            raise unknown("figure or table", claim.figure, sorted(current().shown))
+        name = claim.figure or (headlines or {}).get(claim.id)
+        records.append(asdict(claim) | {"headline": bool(name), "figure": name})
     text = "\n".join(f"{claim.id}: {claim.ours}: {claim.verdict}" for claim in rows)
     _display(text, verdicts.of_a_chapter(records))
     if path := export.destination("claims.json"):

@@ -39,6 +39,10 @@ def image(source: str, alt: str, name: str) -> str:
     )
 
 
+def anchored(name: str, html: str) -> str:
+    return f'<div id="table-{escape(name)}">{html}</div>'
+
+
 def badges(origins: Iterable[Origin]) -> str:
     spans = (
         f'<span class="herd-badge herd-{origin.kind}">'

@@ -11,7 +11,13 @@ from herdlib.show import markup
 
 Claims = Sequence[Mapping[str, Any]]
 
-SYMBOLS = {"reproduced": "✓", "not reproduced": "✗", "inconclusive": "?", "not testable here": "–"}
+SYMBOLS = {
+    "reproduced": "✓",
+    "real but small": "≈",
+    "not reproduced": "✗",
+    "inconclusive": "?",
+    "not testable here": "–",
+}
 PREFIXES = re.compile("|".join(re.escape(look.prefix) for look in LOOKS.values()))
 
 
