@@ -1,59 +1,53 @@
-"""Lists of chat messages, as OpenAI, AutoGen, AG2, LangChain, Google's ADK and Inspect write them."""
+"""Lists of chat messages, as OpenAI, AutoGen, AG2, LangChain, ADK and Inspect write them."""
 
 import json
+import re
+from collections import Counter
 from typing import Any
 
 from herdlib.tables.names import plain_name
 
 _PROMPTS = ("user", "human")
-_NO_REPLIES = ("system", "developer", "tool", "function", "ipython", "remove")
-_REPLIES = ("assistant", "ai", "model")
 _USERS = ("user", "human", "userproxy", "admin")
-# AutoGen's events and signals, and its copies of what an agent was told.
-_NO_REPLY_ENDINGS = (
-    *("event", "usermessage", "systemmessage", "resultmessage"),
-    *("stopmessage", "handoffmessage", "toolcallsummarymessage"),
+# With AutoGen's events and signals, and its copies of what an agent was told.
+NO_REPLY = re.compile(
+    r"system|developer|tool\w*|function\w*|ipython|remove|reasoning|thinking|thought|prompt"
+    r"|\w*event|\w*(user|system|result|stop|handoff|summary)message"
 )
+_KNOWN = re.compile(r"user|human|system|assistant|ai|model|\w*message")
 Message = dict[str, Any]
 
 
 class Chat(list[Message]):
-    """Only what agents replied. `prompt` opened the chat, and `skipped` counts the other messages."""
+    """Only what agents replied. `prompt` opened the chat, and `skipped` counts the rest."""
 
     prompt = ""
     skipped = 0
 
 
-def as_chat(entries: list[Any], is_one_agents: bool = False, opened: bool = False) -> Chat | None:
+def as_chat(entries: list[Any], is_one_agents: bool = False) -> Chat | None:
     """The replies in a list of messages, or None if it is some other list.
 
     Group chats pass an agent's reply to the others as a user's message with a name. That counts as
-    a reply, except in a chat that `is_one_agents`. If it is known to be `opened` by a prompt, the
-    first message is no reply, whatever its role.
+    a reply, except in a chat that `is_one_agents`.
     """
-    if not all(isinstance(entry, dict) and _kind(entry) for entry in entries):
+    if not all(isinstance(entry, dict) and _kind(_body(entry)) for entry in entries):
         return None
-    messages = [(_kind(x), _body(x)) for x in (entries if is_one_agents else _once(entries))]
-    if not any(_is_known(kind) and {"content", "parts"} & x.keys() for kind, x in messages):
+    bodies = list(map(_body, entries))
+    if not any(_KNOWN.fullmatch(_kind(x)) and _content(x) is not None for x in bodies):
         return None
-    messages = [
-        (kind, x)
-        for kind, x in messages
-        if kind not in _NO_REPLIES and not kind.endswith(_NO_REPLY_ENDINGS)
-    ]
-    peers = [_speaker(x) for kind, x in messages[1:] if kind in _PROMPTS and _is_agent(x)]
+    bodies = bodies if is_one_agents else _once(bodies)
+    messages = [(_kind(x), _speaker(x), x) for x in bodies if not NO_REPLY.fullmatch(_kind(x))]
+    peers = {speaker for kind, speaker, x in messages[1:] if kind in _PROMPTS and x.get("name")}
+    peers = set() if is_one_agents else peers - set(_USERS)
     chat, opener = Chat(), None
-    for at, (kind, message) in enumerate(messages):
-        speaker, content = _speaker(message), message.get("content", message.get("parts"))
-        if kind in _PROMPTS:
-            goes_on = at > 0 or (kind == "human" and speaker in peers)
-            is_reply = goes_on and _is_agent(message) and not is_one_agents
-        else:  # AG2 and AutoGen 0.2 save a chat as its opener saw it, and call that the assistant
-            opens = at == 0 and kind == "assistant" and speaker and (opened or peers)
-            is_reply = speaker not in _USERS and (is_one_agents or not opens)
-        if not is_reply and not chat.prompt:
-            chat.prompt, opener = text_in(content), speaker or None
-        elif is_reply and not calls_a_tool(message) and (content or speaker != opener):
+    for at, (kind, speaker, message) in enumerate(messages):
+        # AG2 and AutoGen 0.2 name who gave the task, and may call that one the assistant.
+        opens = at == 0 and peers and kind in ("user", "assistant")
+        if opens or speaker in _USERS or (kind in _PROMPTS and speaker not in peers):
+            chat.prompt = chat.prompt or text_in(_content(message))
+            opener = speaker if opens else opener
+        elif not calls_a_tool(message) and (_content(message) or speaker != opener):
             chat.append(message)
     chat.skipped = len(entries) - len(chat)
     return chat
@@ -61,69 +55,59 @@ def as_chat(entries: list[Any], is_one_agents: bool = False, opened: bool = Fals
 
 def text_in(content: Any) -> str:
     """Of a list of parts, only the text: the others are thoughts, images and calls."""
-    if isinstance(content, dict) and "parts" in content:
-        content = content["parts"]
     if isinstance(content, list):
-        return "\n".join(filter(None, map(_text_of_part, content)))
+        parts = (x if isinstance(x, dict) else {"text": x} for x in content)
+        said = (x for x in parts if "text" in str(x.get("type") or "text") and not x.get("thought"))
+        return "\n".join(str(x.get("text") or x.get("content") or "") for x in said)
     if isinstance(content, dict):  # a structured reply
         return json.dumps(content, ensure_ascii=False, default=str)
     return "" if content is None else str(content)
 
 
-def _text_of_part(part: Any) -> str:
-    if not isinstance(part, dict):
-        return part if isinstance(part, str) else ""
-    is_text = str(part.get("type") or "text").endswith("text") and not part.get("thought")
-    return str(part.get("text") or part.get("content") or "") if is_text else ""
+def calls_a_tool(message: Message) -> bool:
+    parts = content if isinstance(content := _content(message), list) else []
+    return any(
+        x.get("type") in ("tool_use", "tool_call")
+        or any(map(x.get, ("tool_calls", "function_call", "functionCall")))
+        for x in [message, *parts]
+        if isinstance(x, dict)
+    )
 
 
-def _once(entries: list[Message]) -> list[Message]:
+def _once(messages: list[Message]) -> list[Message]:
     """In LangGraph, a subgraph hands back the whole chat so far, and `operator.add` appends it."""
-    kept, at = [], 0
-    while at < len(entries):
-        if at > 1 and entries[at] == entries[0] and entries[at : 2 * at] == entries[:at]:
+    # An id that several messages share is that of their debate.
+    uses = Counter(id for id, _ in {(str(x["id"]), str(x)) for x in messages if x.get("id")})
+    kept, at = dict[Any, Message](), 0
+    while at < len(messages):
+        is_reopened = at and messages[at] == messages[0] and _kind(messages[0]) in _PROMPTS
+        goes_on = messages[2 * at : 2 * at + 1] not in ([], messages[:1])  # or it was asked again
+        if is_reopened and goes_on and messages[at : 2 * at] == messages[:at]:
             at *= 2
         else:
-            kept.append(entries[at])
+            id = str(messages[at].get("id"))
+            kept.setdefault(id if uses[id] == 1 else at, messages[at])
             at += 1
-    ids = [str(_body(message).get("id")) for message in kept]
-    by_id = dict(zip(ids, kept, strict=True))
-    # An id that two messages share is that of their debate.
-    return list(by_id.values()) if list(map(by_id.get, ids)) == kept and len(by_id) > 1 else kept
+    return list(kept.values())
 
 
 def _body(message: Message) -> Message:
-    """LangChain's serialisers wrap a message."""
+    """LangChain's serialisers wrap a message, and ADK's events do."""
+    if "author" in message and isinstance(inner := message.get("content") or {}, dict):
+        return message | {"role": inner.get("role", "event")}
     inner = message.get("kwargs") or message.get("data")
     return inner if isinstance(inner, dict) and "content" in inner else message
 
 
+def _content(message: Message) -> Any:
+    content = message.get("content", message.get("parts"))
+    return content.get("parts", content) if isinstance(content, dict) else content
+
+
 def _kind(message: Message) -> str:
-    body = _body(message)
-    kind = body.get("role") or body.get("type")
-    if not kind and "author" in body:  # an event of ADK's, which may only change the state
-        kind = body["content"].get("role") if isinstance(body.get("content"), dict) else "event"
+    kind = message.get("role") or message.get("type")
     return plain_name(kind) if isinstance(kind, str) else ""
-
-
-def _is_known(kind: str) -> bool:
-    return kind in _PROMPTS + _NO_REPLIES + _REPLIES or kind.endswith("message")
 
 
 def _speaker(message: Message) -> str:
     return plain_name(str(message.get("name") or message.get("source") or ""))
-
-
-def _is_agent(message: Message) -> bool:
-    return bool(message.get("name")) and _speaker(message) not in _USERS
-
-
-def calls_a_tool(message: Message) -> bool:
-    content = message.get("content", message.get("parts"))
-    parts = content.get("parts") if isinstance(content, dict) else content
-    calls = ("tool_calls", "function_call", "functionCall")
-    return any(
-        isinstance(x, dict)
-        and (any(map(x.get, calls)) or x.get("type") in ("tool_use", "tool_call"))
-        for x in [message, *(parts if isinstance(parts, list) else ())]
-    )

@@ -19,12 +19,14 @@ SPOILT = "\x00"  # starts the text of a cell that lost its value, which matters 
 
 
 def texts_of(table: Table, level: Level) -> pd.DataFrame:
-    """A row for each entry, and a categorical column for each field. A blank is ""."""
+    """A row for each entry, and a column for each field, with "" for a blank."""
     rows, columns = np.arange(len(level.places)), dict[str, Any]()
     check_shape(table.name, len(rows), cells=len(rows) * sum(len(x.columns) for x in level.route))
     for each in reversed(level.route):
         for name, cells in each.columns.items():
-            if name not in columns:
+            if isinstance(cells, range):  # a million numbers are slow to write out
+                columns[name] = rows + 1
+            elif name not in columns:
                 columns[name] = _coded(cells, name in each.lists).take(rows)
         rows = np.asarray(each.parents, int)[rows] if each.parent else rows
     return pd.DataFrame(columns)

@@ -8,8 +8,6 @@ from pathlib import Path
 from typing import Any
 
 from herdlib.errors import HerdError
-from herdlib.logs.calls import Call, messages_of, moment
-from herdlib.logs.chats import text_in
 from herdlib.tables import Table, read_bytes
 from herdlib.tables.json_records import VALUE_MARKS
 from herdlib.tables.limits import check_bytes, check_shape
@@ -23,7 +21,6 @@ else:
     from backports.zstd import ZstdError, zipfile
 
 _ATTACHMENT = "attachment://"
-_TIMES = ("timestamp", "completed")
 
 
 def read_eval(path: Path) -> Table:
@@ -34,10 +31,9 @@ def read_eval(path: Path) -> Table:
             # A sample that was run again is written again, under the same name.
             parts = {x.filename: x for x in archive.infolist() if x.filename.startswith("samples/")}
             check_bytes(str(path), sum(part.file_size for part in parts.values()), "unpacks to")
-            texts = {name: archive.read(name) for name in sorted(parts)}
-            marks = VALUE_MARKS.encode()
-            check_shape(str(path), cells=sum(x.count(y) for x in texts.values() for y in marks))
-            samples = ((name, json.loads(text)) for name, text in texts.items())
+            marks = (sum(map(archive.read(name).count, VALUE_MARKS.encode())) for name in parts)
+            check_shape(str(path), cells=sum(marks))
+            samples = ((name, json.loads(archive.read(name))) for name in sorted(parts))
             return table_from_records(str(path), ((at, debate_of(x)) for at, x in samples))
     except (zipfile.BadZipFile, ZstdError, ValueError, EOFError, RuntimeError, OSError):
         raise HerdError(f"{path} is damaged, or is not a log of Inspect. Copy it again.") from None
@@ -51,7 +47,7 @@ def debate_of(sample: Any) -> dict[str, Any]:
             for message in sample["messages"]
             if message.get("source") != "input"
         ]
-        replies = messages_of(list(_calls_in(sample)))
+        replies = list(_replies_of_named_agents(sample))
         return {
             "item": sample["id"],
             "trial": sample["epoch"],
@@ -60,20 +56,20 @@ def debate_of(sample: Any) -> dict[str, Any]:
             "metadata": sample.get("metadata"),
             "store": sample.get("store"),
         }
-    except (KeyError, TypeError, AttributeError, ValueError) as error:
+    except (KeyError, TypeError, AttributeError) as error:
         raise HerdError(
             f"A sample is not as Inspect writes them ({error}). Give the log as it was saved."
         ) from None
 
 
-def _calls_in(sample: dict[str, Any]) -> Iterator[Call]:
+def _replies_of_named_agents(sample: dict[str, Any]) -> Iterator[dict[str, Any]]:
     """Each call of a model, named by the agent that made it or by the model's role."""
     attachments = sample.get("attachments") or {}
-    pool = (sample.get("events_data") or {}).get("messages", [])
 
-    def in_full(message: dict[str, Any]) -> str:
-        lines = text_in(message["content"]).split("\n")
-        return "\n".join(attachments.get(x.removeprefix(_ATTACHMENT), x) for x in lines)
+    def in_full(value: Any) -> Any:
+        if isinstance(value, list):
+            return [in_full(block.get("text", "")) for block in value]
+        return attachments.get(value.removeprefix(_ATTACHMENT), value)
 
     agents: dict[str | None, str | None] = {}
     scoring: set[str | None] = set()
@@ -86,9 +82,10 @@ def _calls_in(sample: dict[str, Any]) -> Iterator[Call]:
         elif event["event"] == "model" and event.get("span_id") not in scoring:
             agent = agents.get(event.get("span_id")) or event.get("role") or event["model"]
             for choice in event["output"]["choices"][:1]:
-                start, end = (moment(event.get(x) or event["timestamp"]) for x in _TIMES)
-                pooled = (x for a, b in event.get("input_refs") or () for x in pool[a:b])
-                told = "\n".join(map(in_full, [*event["input"], *pooled]))
-                calls = choice["message"].get("tool_calls")
-                reply = {"content": in_full(choice["message"]), "tool_calls": calls}
-                yield Call(start, end, agent, told, reply)
+                message = choice["message"]
+                reply = {
+                    "role": "assistant",
+                    "agent": agent,
+                    "content": in_full(message["content"]),
+                }
+                yield reply | {"tool_calls": message.get("tool_calls")}

@@ -31,7 +31,7 @@ NAMES = {
         f"(debate)?round{ID}",
         "message(id|index|number)",
         f"turn{ID}",
-        f"(step|iteration){ID}",
+        f"(step|iteration|phase|stage){ID}",
     ),
     "agent": (
         f"agent{ID}|persona",
@@ -52,32 +52,30 @@ NAMES = {
 }
 # These often mean something else, so a field's place and values must fit the role too.
 VAGUE = {
-    "item": ("u?u?id", "task|input|query|topic|claim", "prompt", "key"),
-    "round": (f"(phase|stage){ID}",),
+    "item": ("u?u?id|idx|index", "task|input|query|topic|claim", "prompt"),
     "agent": ("(your)?name|sender|author|source", f"(judge)?model{ID}|llm|provider{ID}", "role"),
     "gold": ("truth|expected|target|references?", "answer|label"),
 }
 REPLY = f"(raw|full|final|model|agent)?({_REPLY})(text|raw)?|raw\\w*answer|\\w*answer(raw|text)"
 SCORE = "(your)?(score|rating)|label"
-ANSWER, OTHER_ANSWER = "|".join(NAMES["answer"]), rf"\w+({_VERDICT})"
-NOT_SAID = r"(gold|correct|right|true|expected|reference|ground|possible|has|is|num|changed)\w*"
+ANSWER = "|".join(NAMES["answer"])
+USUAL = f"{ANSWER}|{SCORE}|{REPLY}"
+_NOT_SAID = "(?!gold|correct|right|true|expected|reference|ground|possible|has|is|num|changed)"
+OTHER_ANSWER = rf"{_NOT_SAID}\w+({_VERDICT})"
 
 # What a list, or an object with data for keys, is called when each entry is one of a role's.
 LISTS = {
     "item": "items|questions|tasks|problems|samples|examples|cases|debates|discussions|results",
     "round": r"\w*(rounds|history)|turns|steps|iterations|phases|stages",
     "agent": "agents|debaters|players|participants|judges|agent(responses|contexts|answers)",
-    "answer": r"\w*(answers|responses|replies|votes|verdicts|predictions|outputs|solutions)",
+    "answer": rf"{_NOT_SAID}\w*(answers|responses|replies|votes|verdicts|predictions|outputs|solutions)",
     "trial": "trials|runs|repeats|repetitions",
     "condition": "conditions",
 }
 
-_ROUND = re.compile(r"(?<![a-z])(?:round|turn|r)[ _-]?(\d{1,6})(?!\d)", re.IGNORECASE)
-_AGENT = re.compile(
-    rf"(?<![a-z])(?:agent|expert|{_MEMBER})(?:[ _-]?\d{{1,3}}|[ _-][a-z])(?![a-z\d])", re.IGNORECASE
-)
 _ROUND_COLUMN = re.compile(
-    r"(?:(?:your)?(?:answer|vote|response)(?:in|for)?)?(?:round|turn|r)?(\d{1,6})(?:answer|vote)?"
+    r"(?:(?:your)?(?:answer|vote|response)(?:in|for)?)?(?:round|turn|r)?(\d{1,6})"
+    r"(?:answers?|votes?|responses?)?"
 )
 # A form names a column by its question: "Round 2: which is longer?", "Which is longer? [Round 2]".
 _ROUND_OF_A_QUESTION = re.compile(
@@ -119,13 +117,6 @@ def called(name: str, fields: Iterable[str]) -> list[str]:
     )
 
 
-def sibling(key: str) -> tuple[dict[str, str], str]:
-    """The round and agent that a key such as `debater_a_round2_vote` names, and what is left."""
-    found = {"round": _ROUND.findall(key), "agent": _AGENT.findall(key)}
-    rest = _AGENT.sub("", _ROUND.sub("", key)).strip("_-. ")
-    return {role: texts[0] for role, texts in found.items() if texts}, rest
-
-
 def round_columns(columns: Iterable[str]) -> dict[str, tuple[str, int]]:
     """The columns of a wide sheet: for each, the question that it names, if any, and its round."""
     found = {}
@@ -143,9 +134,9 @@ def is_field_name(key: str) -> bool:
     """Whether an object's key names a field, and not an agent, a question or some other datum."""
     of_roles = [x for role in ROLES for x in (*NAMES[role], *VAGUE.get(role, ()))]
     asides = r"winner|majority|consensus|summary|reason\w*|rationale|confidence|messages|count"
-    pattern = "|".join([*of_roles, *LISTS.values(), REPLY, SCORE, OTHER_ANSWER, asides])
+    pattern = "|".join([*of_roles, *LISTS.values(), USUAL, OTHER_ANSWER, asides])
     is_member = re.fullmatch(_MEMBER, plain_name(key))  # an agent may be called judge
-    return bool(_ROUND.search(key)) or (is_named(pattern, key) and not is_member)
+    return is_named(rf"{pattern}|(round|stage|phase)\d\w*", key) and not is_member
 
 
 def is_header(columns: Sequence[str], chosen: Chosen) -> bool:

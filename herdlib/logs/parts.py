@@ -9,14 +9,16 @@ import pandas as pd
 
 from herdlib.errors import HerdError
 from herdlib.logs import exported, forms, people, rows, speaking
+from herdlib.logs.chats import NO_REPLY
 from herdlib.logs.fields import texts_of
 from herdlib.logs.layout import Layout
 from herdlib.logs.names import ROLES, SIBLINGS, Chosen, is_named, round_columns
-from herdlib.logs.search import find_layout
+from herdlib.logs.search import check_other_fields, find_layout
 from herdlib.measures.turns import RUN
 from herdlib.tables import Row, Table
 from herdlib.tables.nested import POSITION, outline
 
+_NO_REPLY = "prompts, thoughts, tool calls or repeats"
 LARGEST_FORM = 50_000
 TOTALS = ("total", "totals", "grand total", "sum", "average", "mean", "majority", "consensus")
 
@@ -51,21 +53,23 @@ def read_part(
     for role, fields in (roles or layout.roles).items():
         told.roles[role] = list(dict.fromkeys([*told.roles.get(role, ()), *fields]))
     told.synthetic |= exported.is_synthetic(table)
-    turns = rows.turns_of(layout)
+    every = rows.turns_of(layout)
     if kind != "rounds":
-        turns = exported.with_own_columns(turns, layout.cells, table.name)
-    turns = rows.numbered(_only_turns(turns, layout, labels, told), layout)
-    turns, merged = people.with_one_spelling(turns.assign(gold=rows.golds(turns, layout)))
+        every = exported.with_own_columns(every, layout.cells, table.name)
+    turns = rows.numbered(_only_turns(every, layout, labels, told), layout)
+    turns, merged = people.with_one_spelling(turns.assign(gold=rows.golds(turns, every, layout)))
     told.notes += merged
     if kind == "rounds" and rows.is_conversation(turns, layout):
         kind, is_users = "conversation", turns["agent"].str.casefold().isin(("user", "system"))
-        turns = speaking.in_rounds(told.without(turns, is_users, "prompts"))
+        turns = speaking.in_rounds(told.without(turns, is_users, _NO_REPLY))
         # A round hears the rounds before it. The number of a message says no such thing.
-        is_stated = any(not is_named(r"|message\w+", x) for x in layout.of("round"))
+        is_stated = any(is_named(r"\w*(round|turn)\w*", x) for x in layout.of("round"))
         turns["schedule"] = turns["schedule"].replace("", "in turn" if is_stated else "unknown")
     else:
         turns = told.without(turns, rows.spare(turns, layout), "tries that gave no answer")
         told.warnings += people.near_matches(turns)
+    if "answer" not in chosen and not layout.is_chat:
+        check_other_fields(layout)
     if kind != "exported" and not (said := (turns["answer"] != "") | turns["failed"]).all():
         last = turns["round"].where(said).groupby([turns[x] for x in RUN]).transform("max")
         turns = told.without(turns, turns["round"] > last, "empty, after a debate's end")
@@ -117,17 +121,20 @@ def _only_turns(
     if table.rows[-1].short and not level.parent and answer not in table.rows[-1].cells:
         raise table.fault(table.rows[-1], "it ends before the answer. Is the file cut short?")
     told.skipped[f"with no {answer}"] += len(table.rows) - layout.cells[POSITION].nunique()
-    if layout.is_chat and level.parent:
-        chats = level.parent.lists[level.path]
-        told.skipped["prompts, tool calls or repeats"] += sum(
-            getattr(x, "skipped", 0) for x in chats
-        )
-        return turns.assign(agent=turns["agent"].replace("", "unnamed"))
+    chats = level.parent.lists[level.path] if level.parent else ()
+    told.skipped[_NO_REPLY] += sum(getattr(x, "skipped", 0) for x in chats)
+    for name in layout.unused("type|kind|event|role|(is)?thought"):
+        texts = layout.cells[name].cat.categories
+        kinds = [x for x in texts if NO_REPLY.fullmatch(x) or x.casefold() == "true"]
+        turns = told.without(turns, layout.cells[name][turns.index].isin(kinds), _NO_REPLY)
     is_wide = SIBLINGS in level.path
     if is_wide and "NA" not in {*labels, *turns["gold"].unique()}:  # R writes NA for a blank
         turns = told.without(turns, turns["answer"] == "NA", "missed")
-    lacks = (turns["answer"] == "") | ((turns["round"] == "") & bool(layout.of("round")))
-    is_json = isinstance(table.rows, list) and not is_wide  # in a sheet, a blank name is a slip
-    totals = [x for x in turns["agent"].unique() if x.casefold().rstrip(":") in TOTALS]
-    sums_up = ((turns["agent"] == "") & (lacks | is_json)) | turns["agent"].isin(totals)
-    return told.without(turns, sums_up, "summaries")
+    if layout.is_chat:
+        turns = turns.assign(agent=turns["agent"].replace("", "unnamed"))
+    has_round = (turns["round"] != "") | (not layout.of("round"))
+    in_a_round = turns["agent"][has_round].unique()
+    agents = [x for x in in_a_round if x and x.casefold().rstrip(":") not in TOTALS]
+    is_typed = is_wide or not isinstance(table.rows, list)  # and so a blank name is a slip
+    slips = is_typed & (turns["agent"] == "") & (turns["answer"] != "") & has_round
+    return told.without(turns, ~(turns["agent"].isin(agents) | slips), "summaries")

@@ -7,11 +7,12 @@ from typing import Any
 import pandas as pd
 
 from herdlib.errors import HerdError
-from herdlib.logs.fields import SPOILT
+from herdlib.logs.fields import SPOILT, mapped
 from herdlib.logs.labels import label
 from herdlib.logs.layout import Layout
 from herdlib.logs.names import ROLES, is_named, plain
 from herdlib.measures.turns import AGENT, KEY, RUN
+from herdlib.tables.nested import Keyed
 
 LONGEST_KEY = 2000
 _NUMBER = re.compile(r"(?:[^\W\d]+[ _-]?)*(\d{1,9})(?:[.,]0*|\.[a-z]+)?")
@@ -37,10 +38,9 @@ def turns_of(layout: Layout) -> pd.DataFrame:
     stated = [x for x in layout.unused() if plain(x) == "schedule"][:1]
     for role, names in (layout.roles | {"schedule": stated}).items():
         for at, name in enumerate(names):
-            texts = cells[name].cat.categories
-            for text in (x for x in texts if x.startswith(SPOILT)):
-                raise fault(layout, (cells[name] == text).idxmax(), text[1:])
-            text = (cells[name].map(_shortened) if role in KEY else cells[name]).astype(object)
+            for lost in (x for x in cells[name].unique() if str(x).startswith(SPOILT)):
+                raise fault(layout, (cells[name] == lost).idxmax(), lost[1:])
+            text = mapped(cells[name], _shortened if role in KEY else str)
             if role == "answer":
                 turns[role] = turns[role].mask(turns[role] == "", text) if at else text
             else:
@@ -48,9 +48,9 @@ def turns_of(layout: Layout) -> pd.DataFrame:
     return turns.assign(failed=_failed(layout, turns))
 
 
-def _shortened(text: str) -> str:
+def _shortened(key: Any) -> str:
     """Every measure hashes each row's item, so a very long question is cut and given a digest."""
-    if len(text) <= LONGEST_KEY:
+    if len(text := str(key)) <= LONGEST_KEY:
         return text
     return f"{text[:LONGEST_KEY]}… {hashlib.sha256(text.encode()).hexdigest()[:12]}"
 
@@ -63,10 +63,9 @@ def _failed(layout: Layout, turns: pd.DataFrame) -> "pd.Series[bool]":
             x for x in layout.unused() if x in layout.level.fields and is_named(pattern, x)
         ):
             rows = layout.cells[name].str.fullmatch(values, flags=re.I | re.S).astype(bool)
-            # A grader's mark goes with several answers, or with all the wrong ones.
-            is_mark = len(set(answers[rows]) - {""}) > 1 or rows.equals(answers != turns["gold"])
-            if not (may_be_a_mark and is_mark):
-                failed |= rows
+            # A grader's mark goes with several answers, and with all the wrong ones.
+            signs = [len(set(answers[rows]) - {""}) > 1, rows.equals(answers != turns["gold"])]
+            failed |= rows & (not (any if may_be_a_mark else all)(signs))
     return failed
 
 
@@ -84,7 +83,8 @@ def numbered(turns: pd.DataFrame, layout: Layout) -> pd.DataFrame:
             raise fault(layout, (turns["round"] == text).idxmax(), cause)
         numbers[text] = int(match[1])
     turns = turns.assign(round=turns["round"].map(numbers))
-    if layout.debates and layout.has_rounds:
+    keys = {x.position for x in layout.route if Keyed in x.kinds} - {*layout.of(*KEY)}
+    if layout.debates and layout.has_rounds and not keys:
         debates = layout.cells.groupby(layout.debates, observed=True, sort=False).ngroup()[
             turns.index
         ]
@@ -105,21 +105,22 @@ def is_conversation(turns: pd.DataFrame, layout: Layout) -> bool:
         and len(layout.cells.loc[turns.index, layout.debates].drop_duplicates()) > debates.nunique()
     ):
         return False
-    if layout.is_chat or not turns.duplicated(AGENT).any() or _parting_field(turns, layout):
-        return layout.is_chat
     again = (turns.groupby(AGENT).size() > 1).mean()
-    alternate = (turns["agent"] != turns["agent"].shift()).mean() > 0.6
-    enough = 1 if is_named(r"model\w*", layout.of("agent")[0]) else 0.5  # agents may share a model
-    return layout.is_talk or bool(debates.is_monotonic_increasing and again >= enough and alternate)
+    goes_on = ((turns["agent"] == turns["agent"].shift()) & (debates == debates.shift())).mean()
+    if is_named(r"model\w*", layout.of("agent")[0]) and (goes_on or 0 < again < 1):
+        return False  # two agents share a model
+    if layout.is_chat or not again or _parting_field(turns, layout):
+        return layout.is_chat
+    return layout.is_talk or (debates.is_monotonic_increasing and again >= 0.5 and goes_on < 0.4)
 
 
 def _parting_field(turns: pd.DataFrame, layout: Layout) -> str | None:
     """A field that was not read, and that parts repeated turns into groups of several agents."""
     repeats = turns.duplicated(KEY).sum()
     for name in layout.unused() + [x.position for x in layout.route[:-1]]:
-        parted = turns[KEY].assign(part=layout.cells[name].cat.codes)
+        parted = turns[KEY].assign(part=layout.cells[name])
         left = parted.duplicated().sum()
-        in_blocks = (parted["part"].diff() != 0).mean() <= 0.5
+        in_blocks = (parted["part"] != parted["part"].shift()).mean() <= 0.5
         is_shared = parted.duplicated([*RUN, "round", "part"], keep=False).mean() > 0.9
         if is_shared and (not left or (in_blocks and left < repeats)):
             return name
@@ -140,23 +141,24 @@ def spare(turns: pd.DataFrame, layout: Layout) -> "pd.Series[bool]":
     turn = ", ".join(f"{x} {str(same[x].iloc[0])[:40]}" for x in KEY if layout.of(x))
     parting = _parting_field(turns, layout)
     raise layout.refusal(
-        f"has {turns.duplicated(KEY).sum():,} rows too many: {_places(layout, same)} are both the "
-        f"turn of {turn}. {f'They differ in {parting}.' if parting else 'Is one a copy?'} Say what "
+        f"repeats {turns.duplicated(KEY).sum():,} of its turns: {_places(layout, same)} are both "
+        f"the turn of {turn}. {f'They differ in {parting}.' if parting else 'Is one a copy?'} Say what "
         "tells them apart with --column ROLE=NAME, for the item, round, agent, trial or condition."
     )
 
 
-def golds(turns: pd.DataFrame, layout: Layout) -> "pd.Series[Any]":
-    """A gold that is written once serves its whole debate, or else its whole item."""
+def golds(turns: pd.DataFrame, rows: pd.DataFrame, layout: Layout) -> "pd.Series[Any]":
+    """A gold that is written once serves its whole debate, or else its item, in any of `rows`."""
     gold, known = turns["gold"], turns[turns["gold"] != ""].drop_duplicates([*RUN, "gold"])
     known = known.assign(same=known["gold"].map({x: label(x) for x in known["gold"].unique()}))
     known = known.drop_duplicates([*RUN, "same"])
     if len(clash := known[known.duplicated(RUN, keep=False)].sort_values(RUN)):
-        raise HerdError(
-            f"{layout.table.name}: {_places(layout, clash)} give one item two golds. Correct one "
-            "of them, or say what tells the items apart with --column item=NAME."
+        raise layout.refusal(
+            f"has two right answers: {_places(layout, clash)} give one item two golds. Correct "
+            "one, or say what tells the items apart with --column item=NAME."
         )
-    of_item = known.drop_duplicates(["item", "same"]).drop_duplicates("item", keep=False)
+    of_item = rows.loc[rows["gold"] != "", ["item", "gold"]].drop_duplicates()
+    of_item = of_item.drop_duplicates("item", keep=False)
     for keys, table in [(RUN, known), (["item"], of_item)]:
         if len(table) and (gold == "").any():
             shared = turns[keys].merge(table, how="left", on=keys)["gold"].set_axis(turns.index)

@@ -1,5 +1,7 @@
 """Which list of a log holds its answers. All else that looks like answers is accounted for."""
 
+import re
+
 from herdlib.logs import names
 from herdlib.logs.fields import refusal
 from herdlib.logs.layout import Layout
@@ -10,6 +12,7 @@ from herdlib.tables import Table, is_blank
 from herdlib.tables.nested import Level, leaf
 
 SAMPLE, ALIKE = 500, 0.8
+_EACH = "If each agent has a field of its own, pass --column agent=NAME for each."
 _MARK = r"(is|has|was)\w+|\w*(correct|changed|flipped|success|error(ed)?|failed|valid)|ok"
 
 
@@ -19,31 +22,35 @@ def find_layout(table: Table, chosen: Chosen, file: str) -> Layout:
     if file:
         top.fields[names.FILE] = [file] * len(table.rows)
     if any(names.SIBLINGS in x.path for x in top.with_all_below()):
-        siblings = (x for x in ("round", "agent") if len(chosen.get(x, ())) > 1)
-        chosen = {**chosen, **{role: [role] for role in siblings}}
-    found = [
-        Layout(table, level, answers, chosen)
-        for level in top.with_all_below()
-        if level.places and (answers := _answer_fields(level, chosen))
-    ]
-    if not found:
+        chosen = {x: [x] if x in ("round", "agent") and y[1:] else y for x, y in chosen.items()}
+    levels = ((x, _answer_fields(x, chosen)) for x in top.with_all_below() if x.places)
+    if not (found := [Layout(table, x, answers, chosen) for x, answers in levels if answers]):
         which = f"called {chosen['answer'][0]!r}" if "answer" in chosen else "with a usual name"
-        raise refusal(table, top, f"has no answer field {which}. Pass --column answer=NAME.")
+        raise refusal(
+            table, top, f"has no answer field {which}. Pass --column answer=NAME. {_EACH}"
+        )
     layout = max(found, key=_promise)
     answer = layout.of("answer")[0]
-    for role, name in layout.lacks:
+    for role, name in _lacking(layout):
         raise layout.refusal(f"has no {role} field called {name!r} beside or above {answer}.")
     if not layout.of("agent"):
-        raise layout.refusal(f"does not say who gave each {answer}. Pass --column agent=NAME.")
+        raise layout.refusal(
+            f"does not say who gave each {answer}. Pass --column agent=NAME. {_EACH}"
+        )
     layout.complete()
-    for other in found:
-        is_apart = other.level not in layout.route and layout.level not in other.route
-        is_named_so = is_named(f"{names.ANSWER}|{LISTS['answer']}", other.of("answer")[0])
-        if is_apart and not other.lacks and (other.of("agent") or is_named_so):
-            if "answer" not in chosen or answer not in chosen["answer"]:
-                raise layout.two_answers(layout.of("answer")[0], other.of("answer")[0])
-    if "answer" not in chosen and not layout.is_chat:
-        _check_values(layout)
+    for other in (x for x in found if not _lacking(x) and answer not in chosen.get("answer", ())):
+        rival = other.of("answer")[0]
+        has_voices = other.of("agent") or is_named(f"{names.ANSWER}|{LISTS['answer']}", rival)
+        if has_voices and _are_apart(layout.level, other.level):
+            raise layout.two_answers(layout.of("answer")[0], rival)
+    for name in (
+        x for x in layout.of("round", "agent") if names.SIBLINGS in x and leaf(x) in chosen
+    ):
+        filled = layout.cells[layout.of("answer", "agent")] != ""
+        if lost := layout.values(name) - set(layout.cells[name][filled.sum(axis=1) > 1]):
+            raise layout.refusal(
+                f"lays out {leaf(name)} {min(lost)} unlike the others. Reshape it with pandas."
+            )
     return layout
 
 
@@ -52,70 +59,71 @@ def _answer_fields(level: Level, chosen: Chosen) -> list[str]:
     fields = list(level.fields)
     if names.named("round", fields):  # then a list is one answer, such as several options
         fields += [x for x in level.lists if is_named(names.ANSWER, x) and x not in fields]
-    usual = "|".join([names.ANSWER, names.OTHER_ANSWER, names.SCORE, names.REPLY])
-    taken = [
-        x for role in chosen.keys() - {"answer"} for y in chosen[role] for x in called(y, fields)
-    ]
-    found = [
-        name
-        for name in fields
-        if name not in taken and not is_named(names.NOT_SAID, name)
-        if is_named(f"{LISTS['answer']}|{LISTS['round']}" if name == level.path else usual, name)
-    ]
+    others = [x for role in chosen if role != "answer" for x in chosen[role]]
+    free = (x for x in fields if not any(called(name, [x]) for name in others))
+    usual, listed = f"{names.USUAL}|{names.OTHER_ANSWER}", f"{LISTS['answer']}|{LISTS['round']}"
+    found = [x for x in free if is_named(listed if x == level.path else usual, x)]
     if "answer" not in chosen:
         return found
-    return [
-        field
-        for name in chosen["answer"]
-        for field in called(name, fields) or [x for x in found if f".{name}." in f".{x}"]
-    ]
+    told = (
+        called(x, fields) or [y for y in found if f".{x}." in f".{y}"] for x in chosen["answer"]
+    )
+    return [name for listed in told for name in listed]
+
+
+def _lacking(layout: Layout) -> list[tuple[str, str]]:
+    told = ((role, name) for role, listed in layout.chosen.items() for name in listed)
+    return [(role, x) for role, x in told if role != "answer" and not called(x, layout.depths)]
 
 
 def _promise(layout: Layout) -> tuple[int, ...]:
     """Of lists within each other, the highest that has agents and rounds holds the turns."""
-    agents = layout.of("agent")
-    is_whole_path = bool(set(layout.of("answer")) & set(layout.chosen.get("answer", ())))
-    is_clear = agents and not is_named("|".join(VAGUE["agent"]), agents[0])
-    has_several = bool(agents) and (agents[0].endswith("#") or len(layout.values(agents[0])) > 1)
-    depth = -layout.last if agents else layout.last
-    return (
-        not layout.lacks,
-        has_several,
-        layout.has_rounds,
-        bool(agents),
-        is_whole_path,
-        bool(is_clear),
-        depth,
-    )
+    agents = [x for x in layout.of("agent") if len(layout.values(x)) > 1]
+    is_told = not set(layout.of("answer")).isdisjoint(layout.chosen.get("answer", ()))
+    is_sure = not any(is_named("|".join(VAGUE["agent"]), x) for x in agents)
+    depth = -layout.last if layout.of("agent") else layout.last
+    return not _lacking(layout), bool(agents), layout.has_rounds, is_told, is_sure, depth
 
 
-def _check_values(layout: Layout) -> None:
-    """Refuse if another field has the answers' values, or if the answers look like a gold."""
-    cells, answer = layout.cells, layout.of("answer")[0]
-    said = {x.casefold() for x in cells[answer].cat.categories}
-    agents = set(cells[layout.of("agent")[0]].cat.categories)
+def _are_apart(one: Level, other: Level) -> bool:
+    return one not in other.route and other not in one.route
+
+
+def check_other_fields(layout: Layout) -> None:
+    """Refuse if another field holds agents' answers too, or if the answers look like a gold."""
+    answer, run = layout.of("answer")[0], layout.of(*RUN)
+    said = {x.casefold() for x in layout.values(answer)}
     for level in layout.route[0].with_all_below():
-        for name in level.fields.keys() - layout.of(*layout.roles):
+        for name in (x for x in level.fields if x not in layout.of(*layout.roles)):
             texts = [str(x).casefold() for x in level.fields[name][:SAMPLE] if not is_blank(x)]
-            is_alike = len(set(texts)) > 1 and sum(x in said for x in texts) >= ALIKE * len(texts)
-            if not is_alike or is_named(_MARK, name):
-                continue
-            if level is layout.level:  # numbers may as well be confidences, or counts
-                is_rival = (
-                    not all(map(str.isdigit, texts))
-                    and layout.differ(answer, name)
-                    and layout.varying([name], layout.of(*RUN, "round"))
-                )
-            else:
-                is_apart = level not in layout.route and layout.level not in level.route
-                is_rival = leaf(name) in agents or (is_apart and names.named("agent", level.fields))
-            if is_rival:
-                raise layout.two_answers(answer, name)
-    run = layout.of(*RUN)
-    if layout.varying(layout.of("item")) and not layout.varying(layout.of("answer"), run):
-        others = layout.unused() if layout.of("gold") else layout.of("agent")
-        if layout.varying(others, run):
-            raise layout.refusal(
-                f"has one {answer} for all the turns of an item, so that may be the gold. "
-                "Pass --column answer=NAME for the agents' own answers."
+            # Small numbers may as well be confidences, or counts.
+            is_alike = sum(x in said and not x.isdigit() for x in texts) >= ALIKE * len(texts)
+            is_alike |= level is not layout.level and is_named(
+                names.OTHER_ANSWER + "|" + names.ANSWER, name
             )
+            if is_alike and len(set(texts)) > 1 and _is_unread(layout, level, name):
+                raise layout.two_answers(answer, name)
+    is_fixed = layout.varying(layout.of("item")) and not layout.varying(layout.of("answer"), run)
+    if is_fixed and layout.varying(
+        layout.unused() if layout.of("gold") else layout.of("agent"), run
+    ):
+        raise layout.refusal(
+            f"has one {answer} for all the turns of an item, so that may be the gold. "
+            "Pass --column answer=NAME for the agents' own answers."
+        )
+
+
+def _is_unread(layout: Layout, level: Level, name: str) -> bool:
+    """Whether a field that looks like answers is the agents' own, and says what the turns do not."""
+    if is_named(_MARK, name) or re.search("option|choices|candidates", name):
+        return False
+    if level not in layout.route:  # below whole turns, it is what they heard or cited
+        is_below = layout.level in level.route
+        return name != level.path and not (is_below and layout.of("round"))
+    cells, answer, agent = layout.cells, layout.of("answer")[0], layout.of(*RUN, "agent")
+    if not layout.varying([name], layout.of(*RUN, "round")):
+        return leaf(name) in layout.values(layout.of("agent")[0])
+    if level is layout.level:
+        return layout.differ(answer, name)
+    is_given = (cells[name].astype(object) == cells[answer].astype(object)) | (cells[name] == "")
+    return not is_given.groupby([cells[x] for x in agent], observed=True).any().all()

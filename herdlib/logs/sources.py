@@ -2,14 +2,14 @@
 
 import os
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from herdlib.errors import HerdError
-from herdlib.logs import calls, forms
+from herdlib.logs import forms, spans
 from herdlib.logs.chats import as_chat
 from herdlib.logs.inspect_logs import debate_of, read_eval
 from herdlib.logs.names import Chosen, is_field_name, is_header
@@ -59,11 +59,12 @@ def table_of(part: Part, chosen: Chosen) -> Table:
         table = _read(part, lambda names: len(names) == len(fullest) and names[-1] == fullest[-1])
     if not table.rows:
         raise HerdError(f"{table.name} has a header and no answers. Add a row for each turn.")
-    if calls.are_spans(table):
-        return calls.debates_in(table)
-    if {"role", "type", "lc"} & set(table.columns) and "answer" not in table.columns:
-        if as_chat(messages := [row.cells for row in table.rows]):
-            return Table(table.name, ["messages"], [Row("the chat", {"messages": messages})])
+    columns = set(table.columns)
+    if "resourceSpans" in columns or {"context", "parent_id", "attributes"} <= columns:
+        return spans.debates_in(table)
+    may_be_a_chat = {"role", "type", "lc", "author"} & columns and "answer" not in columns
+    if may_be_a_chat and as_chat(messages := [row.cells for row in table.rows]):
+        return Table(table.name, ["messages"], [Row("the chat", {"messages": messages})])
     return table
 
 
@@ -73,11 +74,8 @@ def _read(part: Part, is_header: HeaderTest) -> Table:
     if not isinstance(part, Path):
         records = (x for each in part for x in records_in(dict(each), alone=False))
         return table_from_records("The log", ((f"record {n}", x) for n, x in enumerate(records, 1)))
-    return (
-        read_eval(part)
-        if part.suffix.lower() == ".eval"
-        else read_table(part, is_header, records_in)
-    )
+    is_inspects = part.suffix.lower() == ".eval"
+    return read_eval(part) if is_inspects else read_table(part, is_header, records_in)
 
 
 def records_in(value: Any, alone: bool) -> list[Any]:
@@ -93,31 +91,19 @@ def records_in(value: Any, alone: bool) -> list[Any]:
     if {"globalMemory", "agentMemory"} <= value.keys():  # MALLM's other lists are copies
         kept = {x: y for x, y in value.items() if not isinstance(y, dict | list) or x in _OF_MALLM}
         return [kept | {"schedule": "in turn" if value.get("paradigm") == "memory" else ""}]
-    if isinstance(
-        states := value.get("agent_states"), dict
-    ):  # AutoGen's manager has the whole chat
-        for state in states.values():
-            if isinstance(state, dict) and "message_thread" in state:
-                return [value | {"agent_states": None, "messages": state["message_thread"]}]
+    states = value.get("agent_states")  # of AutoGen's team, only the manager has the whole chat
+    for state in states.values() if isinstance(states, dict) else ():
+        if isinstance(state, dict) and "message_thread" in state:
+            return [value | {"agent_states": None, "messages": state["message_thread"]}]
     if "evalId" in value and isinstance(value.get("results"), dict):
         results = (x for x in value["results"].get("results") or () if isinstance(x, dict))
         return [{"item": x.get("testIdx")} | {y: x.get(y) for y in _OF_PROMPTFOO} for x in results]
     if all(map(_is_chats_and_gold, value.values())):  # as Du et al.'s code saves debates
         return [{"question": x, "agent_responses": y, "gold": z} for x, (y, z) in value.items()]
-    if alone and _are_alike(value.values()) and not any(is_field_name(str(x)) for x in value):
-        return [{"key": key} | records_in(entry, alone=False)[0] for key, entry in value.items()]
-    return [value]
+    has_fields = any(is_field_name(str(x)) or not isinstance(value[x], dict | list) for x in value)
+    return [{"entries": value} if alone and len(value) > 1 and not has_fields else value]
 
 
 def _is_chats_and_gold(value: Any) -> bool:
     chats = value[0] if isinstance(value, list) and len(value) == 2 else None
     return isinstance(chats, list) and bool(chats) and all(isinstance(x, list) for x in chats)
-
-
-def _are_alike(values: Collection[Any]) -> bool:
-    """Whether these are all objects with a field in common, or all lists of such objects."""
-    while values and all(isinstance(value, list) for value in values):
-        values = [value[0] for value in values if value]
-    if len(values) < 2 or not all(isinstance(value, dict) for value in values):
-        return False
-    return bool(set.intersection(*map(set, values)))

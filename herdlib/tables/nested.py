@@ -15,7 +15,6 @@ from herdlib.tables.table import Row, Table
 
 POSITION = "#"
 MOST_FIELDS = 200  # an object with more keys than this has data for keys
-_EMPTY: dict[str, Any] = {}
 
 
 class Keyed(list[Any]):
@@ -44,11 +43,8 @@ class Level:
 
     @property
     def position(self) -> str:
-        return self.position_of(self.path, self.parent)
-
-    @staticmethod
-    def position_of(path: str, parent: "Level | None") -> str:
-        return _joined(parent.position if parent and parent.path == path else path, POSITION)
+        same_path = self.parent and self.parent.path == self.path
+        return _joined(self.parent.position if self.parent and same_path else self.path, POSITION)
 
     @property
     def route(self) -> list["Level"]:
@@ -85,13 +81,9 @@ def outline(table: Table, reshape: Reshape = lambda level, path, cells: cells) -
     """The top level, whose entries are the table's records."""
     total = 0
 
-    def count(cells: int) -> None:
-        nonlocal total
-        total += cells
-        check_shape(table.name, cells=total)
-
     def add(level: Level, path: str, cells: list[Any]) -> None:
-        count(len(cells))
+        nonlocal total
+        check_shape(table.name, cells=(total := total + len(cells)))
         cells = reshape(level, path, cells)
         if not any(issubclass(kind, dict | list) for kind in set(map(type, cells))):
             level.fields[path] = cells
@@ -102,19 +94,15 @@ def outline(table: Table, reshape: Reshape = lambda level, path, cells: cells) -
         single = [None if isinstance(x, dict | list) else x for x in cells]
         if any(x is not None for x in single):
             level.fields[path] = single
-        objects = [x if isinstance(x, dict) else _EMPTY for x in cells] if keys else []
         for key in keys:
-            add(level, _joined(path, str(key)), [x.get(key) for x in objects])
+            inner = [x.get(key) if isinstance(x, dict) else None for x in cells]
+            add(level, _joined(path, str(key)), inner)
         if lists := {row: x for row, x in enumerate(cells) if isinstance(x, list)}:
             level.lists[path] = [lists.get(row, x) for row, x in enumerate(single)]
-            level.below[path] = inner = Level(
-                path,
-                level,
-                [place for x in lists.values() for place in _places_in(x)],
-                [row for row, x in lists.items() for _ in x],
-                set(map(type, lists.values())),
-            )
-            add(inner, path, list(chain.from_iterable(lists.values())))
+            places = [place for x in lists.values() for place in _places_in(x)]
+            parents = [row for row, x in lists.items() for _ in x]
+            level.below[path] = Level(path, level, places, parents, set(map(type, lists.values())))
+            add(level.below[path], path, list(chain.from_iterable(lists.values())))
 
     top = Level("", None, range(1, len(table.rows) + 1))
     try:

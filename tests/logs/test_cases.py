@@ -12,6 +12,7 @@ FOLDER = Path(__file__).parent / "cases"
 CASES = json.loads((FOLDER / "expected.json").read_text(encoding="utf-8"))
 # Where a case may be refused and is: the cause that the refusal must name.
 REFUSED = {
+    "agents_as_sibling_keys.jsonl": "debater_a.answer and debate_rounds.debater_b.answer",
     "stages_keyed_by_model.json": "both stage1_responses and stage2_data.deliberation_responses",
     "stages_as_two_lists.jsonl": "both initial_solutions.final_answer and refinements.refined",
     "judges_score_two_candidates.json": "12 of 12 answers are unreadable",

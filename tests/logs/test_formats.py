@@ -168,29 +168,6 @@ SHAPES = {
         }
     ),
     "answers by seat": each(lambda q, g, r: {"gold": g, "rounds": [{"votes": [*x]} for x in r]}),
-    "a field for each agent": each(
-        lambda q, g, r: {
-            "gold": g,
-            "rounds": [{f"debater_{a}": {"answer": y} for a, y in zip("abc", x)} for x in r],
-        }
-    ),
-    "a column for each agent and round": each(
-        lambda q, g, r: (
-            {"question": q, "answer": g}
-            | {
-                f"agent{a}_round{n}_{what}": value
-                for n, x in enumerate(r)
-                for a, y in enumerate(x)
-                for what, value in [("answer", y), ("confidence", a / 4)]
-            }
-        )
-    ),
-    "a column for each agent": [
-        {"question": q, "gold": g, "round": n, "majority": "D"}
-        | {f"judge_{a}": y for a, y in enumerate(x)}
-        for q, (g, r) in DEBATES.items()
-        for n, x in enumerate(r)
-    ],
     "agents of one model": each(
         lambda q, g, r: {
             "gold": g,
@@ -228,6 +205,19 @@ SHAPES = {
     ],
     "a failed try before each answer": [
         y for x in TURNS for y in (x | {"answer": "D", "status": "timeout"}, x | {"status": "ok"})
+    ],
+    "thoughts and prompts among the turns": [
+        y
+        for x in TURNS
+        for y in (x | {"type": "prompt"}, x | {"thought": True, "answer": "D"}, x | {"type": "say"})
+    ],
+    "a line that opens each debate, and a judge's that closes it": [
+        *({"item": q, "gold": g} for q, (g, _) in DEBATES.items()),
+        *(x | {"gold": None} for x in TURNS),
+        *({"item": q, "agent": "aggregator", "answer": "D"} for q in DEBATES),
+    ],
+    "a grader's mark that is called error": [
+        x | {"error": int(x["answer"] != x["gold"])} for x in TURNS
     ],
     "a row for the majority": TURNS + [x | {"agent": "Majority"} for x in TURNS[::3]],
     "empty rounds after the end": TURNS + [x | {"round": 2, "answer": None} for x in TURNS[:3]],
@@ -282,10 +272,10 @@ def test_what_each_framework_wrote(path):
         expected = [(None, x) for _, x in (expected if path.suffix == ".jsonl" else expected[:1])]
     assert debates(log.turns) == sorted(expected, key=lambda x: x[1])
     assert list(log.turns["agent"].unique()) == AGENTS
-    # Only a trace shows what each agent was told, and when.
-    schedules = {"genai_otlp_in_turn": "in turn", "genai_ag2_fan_out": "together"}
-    schedules |= {"openinference_fan_out": "together", "inspect": "in turn"}
-    schedule = schedules.get(path.stem, "unknown")
+    # Only a trace shows that calls were made at the same time.
+    schedule = (
+        "together" if path.stem in ("genai_ag2_fan_out", "openinference_fan_out") else "unknown"
+    )
     assert set(log.turns.get("schedule", ["together"])) == {schedule}
     assert log.warnings == ([speaking.UNKNOWN] if schedule == "unknown" else [])
 
@@ -314,7 +304,9 @@ CHATS = {
     "a word that ends the chat": [chat(ai("ada", "TERMINATE"))],
     "a moderator": [[y for x in chat() for y in (x, ai("chair", "Who is next? Please go on."))]],
     "repeats without ids": [chat()[:4] + chat()],
-    "a stream of states": [chat()[:n] for n in range(2, 8)],
+    "a stream of states": [
+        [x | {"id": f"m{at}"} for at, x in enumerate(chat()[:n])] for n in range(2, 8)
+    ],
     "a count of the rounds": [{"round": 2, "answer": None, "messages": chat()}],
     "replies passed on as a person's": [[x | {"type": "human"} for x in chat()[1:]]],
     "thoughts and tool calls": [
@@ -330,6 +322,17 @@ CHATS = {
 @pytest.mark.parametrize("shape", CHATS)
 def test_only_the_votes_of_a_chat_are_turns(saved, shape):
     assert debates(read_log(saved(*CHATS[shape]))) == [(None, ["AAB", "ABB"])]
+
+
+@pytest.mark.parametrize("start", [0, 1])
+def test_a_round_that_says_the_same_again_is_no_repeat(saved, start):
+    assert debates(read_log(saved(chat()[start:4] * 3))) == [(None, ["AAB"] * 3)]
+
+
+def test_a_sibling_that_gives_no_turn_is_refused():
+    records, _, _ = ASKED["first answers in a list of unknown names"]
+    with pytest.raises(HerdError, match="lays out round 1 unlike the others"):
+        read_log(records, columns={"round": ["solo", "rounds"]})
 
 
 def test_an_error_after_an_answer_is_no_closing_word(saved):
@@ -378,7 +381,10 @@ def test_a_question_debated_twice_in_one_file_is_two_trials(saved):
 
 def test_sets_of_debates_under_keys_are_conditions(saved):
     runs = each(lambda q, g, r: {"id": q, "gold": g, "rounds": numbered(r)})
-    turns = read_log(saved({"before": runs, "after": runs}))
+    path = saved({"before": runs, "after": runs})
+    with pytest.raises(HerdError, match=r"differ in entries\.#"):
+        read_log(path)
+    turns = read_log(path, columns={"condition": "entries.#"})
     assert debates(turns) == sorted(EXPECTED * 2)
     assert (set(turns["condition"]), set(turns["item"])) == ({"before", "after"}, set(DEBATES))
 
@@ -473,6 +479,46 @@ ASKED = {
         "both rounds.responses.answer and opening.answer",
         {"round": ["opening", "rounds"]},
     ),
+    "first answers in a list of unknown names": (
+        each(lambda q, g, r: {"solo": said(r[0], "who", "pick"), "rounds": numbered(r[1:])}),
+        "both rounds.responses.answer and solo.pick",
+        None,
+    ),
+    "an agent's first answer above its rounds": (
+        each(
+            lambda q, g, r: {
+                "agents": [
+                    {"name": a, "initial_answer": x[0], "rounds": [{"answer": x[1]}]}
+                    for a, x in by_agent(r)
+                ]
+            }
+        ),
+        "both agents.rounds.answer and agents.initial_answer",
+        None,
+    ),
+    "a wide sheet's first answers under another name": (
+        [
+            {"item": q, "gold": g, "agent": a, "alone": x[0], "round 1": x[1]}
+            for q, (g, r) in DEBATES.items()
+            for a, x in by_agent(r)
+        ],
+        "and alone",
+        {"round": ["alone", "round 1"]},
+    ),
+    "a record for each round, under an unknown name": (
+        [
+            {"about": q, "wave": n, "gold": g, "votes": said(x)}
+            for q, (g, r) in DEBATES.items()
+            for n, x in enumerate(r)
+        ],
+        "repeats|two golds",
+        {"item": "about", "round": "wave"},
+    ),
+    "two agents of one model": (
+        [{"messages": [{"role": "assistant", "model": x, "content": "A"} for x in "mnnmnn"]}],
+        "repeats 4 of its turns",
+        None,
+    ),
     "agents as fields of any name": (
         each(lambda q, g, r: {"gold": g, "rounds": list(map(keyed, r))}),
         "no answer field",
@@ -500,14 +546,14 @@ ASKED = {
     ),
     "stages as keys": (
         [{"initial": said("AAB"), "final": said("ABB")}],
-        "They differ in key",
+        r"They differ in entries\.#",
         None,
     ),
     "a tally": (each(lambda q, g, r: {"votes": {"A": 1, "B": 2}}), "no answer field", None),
     "chats by nobody": ([{"messages": chats(["AAA", "BBB"])[0]}] * 2, "does not say who", None),
     "samples of each agent": (
         [{"item": "q"} | x for x in said("ABB") for _ in range(3)],
-        "rows too many",
+        "repeats 6 of its turns",
         None,
     ),
     "rounds in words": (
