@@ -68,7 +68,7 @@ LISTS = {
     "item": "items|questions|tasks|problems|samples|examples|cases|debates|discussions|results",
     "round": r"\w*(rounds|history)|turns|steps|iterations|phases|stages",
     "agent": "agents|debaters|players|participants|judges|agent(responses|contexts|answers)",
-    "answer": rf"{_NOT_SAID}\w*(answers|responses|replies|votes|verdicts|predictions|outputs|solutions)",
+    "answer": rf"{_NOT_SAID}\w*(({_VERDICT})s|responses|replies|outputs)(?<!choices)",
     "trial": "trials|runs|repeats|repetitions",
     "condition": "conditions",
 }

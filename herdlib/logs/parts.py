@@ -87,7 +87,7 @@ def _form(table: Table, chosen: Chosen) -> forms.Form | None:
     ):
         return None
     top = outline(table)
-    return forms.read_form(texts_of(table, top)[list(top.fields)].astype(object), chosen)
+    return forms.read_form(texts_of(table, top)[list(top.fields)].astype(str), chosen)
 
 
 def _tidied(table: Table, form: forms.Form, told: Account) -> Table:

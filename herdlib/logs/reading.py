@@ -115,7 +115,7 @@ def _check_groups(turns: pd.DataFrame, name: str, told: Account) -> None:
         is_alone = not turns.drop_duplicates([*key, role]).duplicated(key).any()
         if is_alone and fields and turns[role].nunique() > 1 and "form" not in told.kinds:
             raise HerdError(
-                f"In {name}, no debate has a second {role} if they are told apart by {fields}. Name "
+                f"In {name}, no debate has a second {role} if {fields} tells them apart. Name "
                 f"the right fields, as with --column item=NAME, or pass --column {role}=file."
             )
 

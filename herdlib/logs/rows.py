@@ -140,10 +140,11 @@ def spare(turns: pd.DataFrame, layout: Layout) -> "pd.Series[bool]":
     same = rows[(rows[KEY] == rows[KEY].iloc[0]).all(axis=1)]
     turn = ", ".join(f"{x} {str(same[x].iloc[0])[:40]}" for x in KEY if layout.of(x))
     parting = _parting_field(turns, layout)
+    clue = f"They differ in {parting}." if parting else "Is one a copy?"
     raise layout.refusal(
         f"repeats {turns.duplicated(KEY).sum():,} of its turns: {_places(layout, same)} are both "
-        f"the turn of {turn}. {f'They differ in {parting}.' if parting else 'Is one a copy?'} Say what "
-        "tells them apart with --column ROLE=NAME, for the item, round, agent, trial or condition."
+        f"the turn of {turn}. {clue} Say what tells them apart with --column ROLE=NAME, for the "
+        "item, round, agent, trial or condition."
     )
 
 

@@ -114,7 +114,7 @@ def check_other_fields(layout: Layout) -> None:
 
 
 def _is_unread(layout: Layout, level: Level, name: str) -> bool:
-    """Whether a field that looks like answers is the agents' own, and says what the turns do not."""
+    """Whether a field that looks like answers is the agents' own, and adds to the turns."""
     if is_named(_MARK, name) or re.search("option|choices|candidates", name):
         return False
     if level not in layout.route:  # below whole turns, it is what they heard or cited
