@@ -8,6 +8,7 @@ import scipy
 from herdlib import measures
 from herdlib.experiments.prediction import Responses
 from herdlib.ising import fit_potts
+from herdlib.logs.score import Score
 from herdlib.measures import Estimate
 from herdlib.origin import Origin
 from herdlib.papers import amayuelas, becker, de_marzo
@@ -44,6 +45,18 @@ def place_of(model: Origin, responses: Responses) -> Place:
     force = responses.fit.conformity.times(responses.peers)
     lean = float(pd.Series(responses.leans).abs().median())
     return Place(source, model.name, force, lean, responses.peers)
+
+
+def places_of(score: Score) -> list[Place]:
+    """A class: a place for each of its conditions that can be placed."""
+    parts = score.conditions if len(score.conditions) > 1 else {"This class": score}
+    return [
+        Place(
+            score.origin, name, force, measures.typical_lean(x.turns), x.groups["agents"].mean() - 1
+        )
+        for name, x in parts.items()
+        if (force := x.estimates["conformity_times_peers"]).n
+    ]
 
 
 def published_places() -> list[Place]:

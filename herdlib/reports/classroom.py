@@ -1,32 +1,25 @@
-"""What a class needs from its log: the tally between rounds, and its place by the threshold."""
+"""What a class sees: the tally between rounds, and at the end its place beside the models."""
 
+import json
 import math
-from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import pandas as pd
-from markupsafe import Markup
 
-from herdlib import figures, measures, show
-from herdlib.base.surroundings import within
 from herdlib.logs.comparison import baseline_of
 from herdlib.logs.score import Score
 from herdlib.measures import Estimate
-from herdlib.papers.places import Place, published_places
+from herdlib.questions.shipped import DATA
 from herdlib.reports.wording import shortened
-from herdlib.show import markup
 
 MOST_ANSWERS, MOST_ROUNDS, LONGEST_SPELLING, MOST_LINES = 8, 10, 30, 12
+# De Marzo et al. gave these the class's own task: to see the others' choices of two, and choose.
+MODELS = ("Claude 3.5 Sonnet", "GPT-4 Turbo", "GPT-4o", "Llama-3-70B", "GPT-3.5 Turbo")
 
 
-@dataclass(frozen=True)
-class Tally:
-    group: str
-    round: str
+class Tally(NamedTuple):
+    title: str
     counts: list[tuple[str, int]]
-
-    @property
-    def title(self) -> str:
-        return f"Round {self.round}" + f" ({self.group})" * bool(self.group)
 
     def __str__(self) -> str:
         counts = (f"“{x}” {n:,}" if x[-1:].isdigit() else f"{x} {n:,}" for x, n in self.counts)
@@ -34,30 +27,26 @@ class Tally:
 
 
 def tallies_of(score: Score) -> list[list[Tally]]:
-    """Each group's rounds. The question with the fewest is the one in play, so it comes first.
-
-    A control, which is shown no tally, comes after the rest of the room.
-    """
-    if not score.is_class:
-        return []
+    """Each group's rounds, up to the one in play. A control comes after the rest of the room."""
     turns = score.turns.assign(numbered=score.turns.get("numbered", score.turns["round"]))
-    found: list[list[Tally]] = []
-    control = baseline_of(list(score.conditions))
-    for item, rows in turns.groupby("item"):
+    in_play, last = _in_play(turns)
+    control, found = baseline_of(list(score.conditions)), []
+    for item, rows in sorted(turns.groupby("item"), key=lambda each: each[0] != in_play):
         commonest = rows["answer"].value_counts().index[:MOST_ANSWERS]
         spelt = {x: _spelling(x, rows) for x in sorted(commonest)}
-        halves = sorted(rows.groupby("condition"), key=lambda half: half[0] == control)
-        for condition, group in halves:
-            parts = "Item " * str(item).isdigit() + str(item), condition
+        played = rows[rows["numbered"] <= last] if item == in_play else rows
+        for half, group in sorted(played.groupby("condition"), key=lambda x: x[0] == control):
+            parts = f"Item {item}" if str(item).isdigit() else item, half
             name = ", ".join(shortened(part) for part in parts if part != "")
-            found.append([])
+            rounds = []
             for number, answers in list(group.groupby("numbered")["answer"])[-MOST_ROUNDS:]:
-                counts = [(label, int((answers == x).sum())) for x, label in spelt.items()]
+                counts = [(text, int((answers == x).sum())) for x, text in spelt.items()]
                 unread = int(answers.isna().sum())
                 rest = len(answers) - unread - sum(n for _, n in counts)
                 counts += [x for x in [("(other)", rest), ("(unreadable)", unread)] if x[1]]
-                found[-1].append(Tally(name, str(number), counts))
-    return sorted(found, key=len)
+                rounds.append(Tally(f"Round {number}" + (f" ({name})" if name else ""), counts))
+            found.append(rounds)
+    return found
 
 
 def tally_lines(score: Score) -> list[str]:
@@ -66,85 +55,63 @@ def tally_lines(score: Score) -> list[str]:
     return [str(tally) for rounds in groups for tally in rounds[-(MOST_LINES // len(groups)) :]]
 
 
-def opening(score: Score) -> Markup:
-    """For the top of the report."""
-    blocks: list[str] = []
-    with within(report=blocks):
-        tallies(score)
-        threshold(score)
-    return Markup("".join(blocks))
-
-
-def tallies(score: Score) -> None:
-    """A class should see the latest round alone, so the earlier ones are folded."""
-    for *earlier, latest in tallies_of(score):
-        folded = "".join(markup.bars(tally.title, tally.counts) for tally in earlier)
-        show.html(
-            "\n".join(map(str, [*earlier, latest])),
-            markup.bars(latest.title, latest.counts),
-            markup.folded("Earlier rounds", folded) if earlier else "",
-        )
-
-
 def about_threshold(score: Score) -> str:
-    coupling = score.estimates["conformity_times_peers"]
-    if math.isnan(coupling.low):
+    force = score.estimates["conformity_times_peers"]
+    if math.isnan(force.low):
         return ""
-    side = Estimate(coupling.value - 1, coupling.low - 1, coupling.high - 1).in_words(
+    side = Estimate(force.value - 1, force.low - 1, force.high - 1).in_words(
         "above", "below", "not clearly above or below"
     )
-    return f"Conformity times peers is {coupling:.1f}, which is {side} the threshold of 1."
+    return f"Conformity times peers is {force:.1f}, which is {side} the threshold of 1."
 
 
-def places_of(score: Score) -> list[Place]:
-    """A class on the book's map: a place for each of its conditions that can be placed."""
-    parts = score.conditions if len(score.conditions) > 1 else {"This class": score}
-    return [
-        Place(
-            score.origin,
-            shortened(name),
-            part.estimates["conformity_times_peers"],
-            measures.typical_lean(part.turns),
-            float(part.groups["agents"].mean()) - 1,
-        )
-        for name, part in parts.items()
-        if score.is_class and about_threshold(part)
-    ]
+def screens(score: Score) -> dict[str, Any]:
+    """What classroom.html draws."""
+    halves = score.conditions if len(score.conditions) > 1 else {"": score}
+    who = "Synthetic agents" if score.origin.kind == "synthetic" else "This class"
+    ours = {
+        f"{who}: {shortened(name)}" if name else who: force
+        for name, half in halves.items()
+        if not math.isnan((force := half.estimates["conformity_times_peers"]).low)
+    }
+    forces = sorted((_published() | ours).items(), key=lambda row: -row[1].value)
+    return {
+        "tallies": tallies_of(score),
+        "ours": list(ours),
+        "forces": forces,
+        "lowest": math.floor(min(0, *(force.low for _, force in forces))),
+        "highest": math.ceil(max(force.high for _, force in forces)),
+    }
 
 
-def threshold(score: Score) -> bool:
-    """Draw the class against the threshold, among the published records, if it can be placed."""
-    if not (own := places_of(score)):
-        return False
-    places = [*published_places(), *own]
-    show.figure(
-        "against_the_threshold",
-        figures.force_map(places, title="The group against the threshold", roll=False),
-        list(dict.fromkeys(place.source for place in places)),
-        alt=" ".join(f"{place.name}: a force of {place.force:.1f}." for place in own),
-    )
-    show.say(
-        "Each of the other points is a language model, but for the star: people in a published "
-        "experiment, fitted as this class is. They answered other questions, so compare roughly. "
-        "The lean is how far the first answers favoured one option."
-    )
-    show.say(
-        "Above the threshold, the pull of peers alone makes a slight majority in a large group "
-        "grow until it locks in. The fit gives each question a bias of its own, allows for the "
-        "habit of keeping one's answer, and assumes that each saw their own group's last tally."
-    )
-    show.warn(
-        "This is rough. People who hold firm views for reasons of their own make it too "
-        "low, and a question whose answer dawns on everyone with time makes it too high. A strong "
-        "habit also lowers the threshold itself, to as little as a half."
-    )
-    return True
+def _in_play(turns: pd.DataFrame) -> tuple[Any, Any]:
+    """The question and round of most of the latest answers, or else the shortest game's last."""
+    if "submitted" not in turns:
+        last = turns.groupby("item")["numbered"].max()
+        return last.idxmin(), last.min()
+    half_the_class = turns.value_counts(["item", "numbered"]).max() // 2
+    latest = turns[turns["submitted"].rank(method="dense", ascending=False) <= half_the_class + 1]
+    counts = latest.groupby(["item", "numbered"])["submitted"].agg(["size", "max"])
+    item, number = counts.sort_values(["size", "max"], kind="stable").index[-1]
+    return item, number
+
+
+def _published() -> dict[str, Estimate]:
+    """From the results that ship with the chapters on De Marzo et al. and on people."""
+
+    def rows(file: str, table: str) -> list[dict[str, Any]]:
+        columns, *values = json.loads((DATA / file).read_bytes())["tables"][table]
+        return [dict(zip(columns, row, strict=True)) for row in values]
+
+    people = next(x for x in rows("becker_results.json", "forces") if x["fit"] == "as a class")
+    return {"Other people": Estimate(people["value"], people["low"], people["high"])} | {
+        x["model"]: Estimate(x["force"], x["low"], x["high"])
+        for x in rows("de_marzo_results.json", "fits")
+        if (x["study"], x["experiment"]) == ("letters", "main") and x["model"] in MODELS
+    }
 
 
 def _spelling(answer: object, turns: pd.DataFrame) -> str:
     """As most people wrote it: "Danube", where the turns table has "danube"."""
-    if "reply" in turns:
-        written = str(turns.loc[turns["answer"] == answer, "reply"].mode().iloc[0])
-        if len(written) <= len(str(answer)) + LONGEST_SPELLING:
-            return shortened(written)
-    return shortened(answer)
+    written = str(turns.get("reply", turns["answer"])[turns["answer"] == answer].mode().iloc[0])
+    return shortened(written if len(written) <= len(str(answer)) + LONGEST_SPELLING else answer)

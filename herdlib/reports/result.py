@@ -16,7 +16,7 @@ from herdlib.base.files import write_together
 from herdlib.errors import HerdError
 from herdlib.logs.gate import Gate
 from herdlib.logs.score import Score
-from herdlib.reports import summary
+from herdlib.reports import classroom, summary
 from herdlib.reports.tables import Table, tables_of, ways_to_decide
 from herdlib.reports.transcripts import worth_reading
 
@@ -79,11 +79,7 @@ class Result(Generic[Subject]):
 
     @cached_property
     def _html(self) -> Markup:
-        score, opening = self.score, Markup()
-        if score.is_class:
-            from herdlib.reports import classroom
-
-            opening = classroom.opening(score)
+        score = self.score
         deployments = [
             (name, advice, next(x.code for x in part.rules if x.recommended), ways_to_decide(part))
             for name, part in summary.parts_of(score).items()
@@ -92,7 +88,7 @@ class Result(Generic[Subject]):
         shown_apart = [*summary.advice(score), str(self.gate)]
         html = TEMPLATES.get_template("report.html").render(
             style=Markup((FOLDER / "report.css").read_text(encoding="utf-8")),
-            opening=opening,
+            room=classroom.screens(score) if score.is_class else None,
             title=self.title,
             origin=score.origin,
             deployments=deployments,

@@ -11,7 +11,7 @@ from herdlib.logs.gate import Limits, gate_on
 from herdlib.logs.outcomes import CONTROL
 from herdlib.logs.reading import Source, open_log
 from herdlib.logs.score import Score
-from herdlib.reports import summary
+from herdlib.reports import classroom, summary
 from herdlib.reports.result import Result
 
 FILE_NAME = "herd-score.html"
@@ -43,8 +43,6 @@ def score_log(
     score = Score.of(open_log(log, **reading), earlier(against, **reading))
     lines = [*summary.opening(score), *summary.advice(score), *summary.findings(score)]
     if score.is_class:
-        from herdlib.reports import classroom
-
         lines = [*summary.opening(score), *classroom.tally_lines(score), *summary.findings(score)]
         placed = {name: classroom.about_threshold(x) for name, x in summary.parts_of(score).items()}
         lines += [name + text for name, text in placed.items() if text]

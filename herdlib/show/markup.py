@@ -1,6 +1,6 @@
 """HTML for sentences, tables and figures. All text is escaped."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from html import escape
 
 import pandas as pd
@@ -66,25 +66,6 @@ def table(cells: pd.DataFrame, kind: str = "numbers") -> str:
     return (
         f'<div class="herd-scroll" tabindex="0"><table class="herd-table herd-{kind}">'
         f"<thead><tr><td></td>{header}</tr></thead><tbody>{''.join(rows)}</tbody></table></div>"
-    )
-
-
-def bars(title: str, counts: Sequence[tuple[str, int]]) -> str:
-    """Labelled bars whose type grows with their width, so that a room can read them."""
-    total = sum(n for _, n in counts) or 1
-    rows = (
-        '<div style="display:flex;justify-content:space-between;gap:1em;margin-top:.5em">'
-        f"<span>{escape(label)}</span><b>{n:,}</b></div>"
-        '<div style="background:#8883"><div style="height:.9em;background:#2f8fd0;'
-        f'print-color-adjust:exact;width:{n / total:.1%}"></div></div>'
-        for label, n in counts
-    )
-    size = min(10.0, 30 / (len(counts) + 1.5))
-    return (
-        '<div class="herd-bars" style="container-type:inline-size">'
-        f'<div style="font-size:max(1rem,min(7cqi,{size:.1f}vh));line-height:1.2;'
-        f'overflow-wrap:anywhere"><b style="font-size:.7em">{escape(title)}</b>{"".join(rows)}'
-        "</div></div>"
     )
 
 

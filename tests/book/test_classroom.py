@@ -9,10 +9,12 @@ import nbformat
 import pytest
 from playwright.sync_api import expect
 
+from herdlib import score_log
 from tests.book.pages import PHONE, TYPE_SIZES, faults_on_a_phone
 from tests.book.test_build import CHAPTERS, HOSTILE, SYNTHETIC
 from tests.book.test_site import WIDGETS
 from tests.helpers import herdlib
+from tests.logs.test_class_game import play
 
 NO_EXERCISES = ("introduction", "conclusion")
 PAGE_SIZE = "[document.documentElement.scrollWidth, document.documentElement.scrollHeight]"
@@ -141,6 +143,16 @@ def test_a_report_stands_alone_fits_a_phone_and_keeps_text_as_text(installed, pa
     expect(page.locator("main")).to_contain_text(HOSTILE)
     assert page.locator("script, img:not([alt])").count() == 0
     assert faults_on_a_phone(page) == []
+
+
+@pytest.mark.parametrize(("width", "height"), [(1920, 1080), (1024, 768)])
+def test_a_tally_and_the_closing_slide_each_fill_a_projector(page, tmp_path, width, height):
+    sheet = play(1, 30).replace({"Danube": HOSTILE})
+    page.set_viewport_size({"width": width, "height": height})
+    page.goto(score_log(sheet).save(tmp_path).as_uri())
+    boxes = [screen.bounding_box() for screen in page.locator(".herd-screen").all()]
+    assert [box["height"] for box in boxes] == [height] * 2
+    assert page.evaluate(PAGE_SIZE)[0] == width and page.locator("script").count() == 0
 
 
 def test_a_class_appears_beside_the_models_and_a_new_sheet_is_read_again(tmp_path):

@@ -48,8 +48,19 @@ def test_the_class_is_placed_on_its_side_of_the_threshold(coupling, side):
     low, high = result.numbers["intervals"]["conformity_times_peers"]
     assert low < coupling < high and f"which is {side} the threshold" in str(result)
     html = result._repr_html_()
-    assert f"The group against the threshold. This class: a force of {(low + high) / 2:.1f}" in html
-    assert "Becker, Guilbeault and Smith" in html and "De Marzo" in html
+    rows = dict(re.findall(r'"row">([^<]+)</th>.*?<td>(-?[\d.]+)</td>', html, flags=re.DOTALL)[:7])
+    assert float(rows.pop("This class")) == pytest.approx((low + high) / 2, abs=0.05)
+    assert len(rows) == 6 and (rows["Claude 3.5 Sonnet"], rows["GPT-3.5 Turbo"]) == ("9.1", "0.2")
+
+
+def test_the_screen_opens_on_what_most_of_the_latest_answers_belong_to():
+    sheet = play(1, 20, questions=2).query("Question == 'Q0' or Round <= 2")
+    sheet = sheet.sort_values("Question", ascending=False, kind="stable")  # Q1 was given up
+    sheet.iloc[-1, 1] = 5
+    times = pd.date_range("2026-03-04 09:00", periods=len(sheet), freq="5s")
+    result = score_log(sheet.assign(Timestamp=times))
+    assert re.search(r">Round (\d) \((Q\d)\)<", result._repr_html_()).groups() == ("4", "Q0")
+    assert "Round 5" not in str(result) and "Set aside" in str(result)
 
 
 def test_a_class_that_all_falls_into_line_is_above_the_threshold():
