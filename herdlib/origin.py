@@ -64,6 +64,12 @@ class Origin:
     kind: Kind
     name: str
 
+    @classmethod
+    def parse(cls, text: str) -> "Origin":
+        """The origin that is written so."""
+        kind = next((kind for kind, look in LOOKS.items() if text.startswith(look.prefix)), "run")
+        return cls(kind, text.removeprefix(LOOKS[kind].prefix).strip())
+
     @property
     def model(self) -> str:
         return short_name(self.name.partition(", ")[0]) if self.kind == "run" else self.name

@@ -1,5 +1,7 @@
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from herdlib import HerdError, measures, show
 from herdlib.base.surroundings import current, within
@@ -27,8 +29,8 @@ def solo(right):
     ("low", "high", "falls", "verdict"),
     [
         (0.01, 0.11, False, "reproduced"),
-        (0.01, 0.04, False, "not reproduced"),
-        (0.01, 0.07, False, "inconclusive"),
+        (0.01, 0.04, False, "real but small"),
+        (0.01, 0.07, False, "real but small"),
         (-0.3, -0.1, False, "not reproduced"),
         (-0.02, 0.1, False, "not reproduced"),
         (-0.02, 0.3, False, "inconclusive"),
@@ -43,6 +45,22 @@ def test_the_rule_for_effects(low, high, falls, verdict):
         REAL.effect("", "", effect, solo(36), published="", size=size, falls=falls).verdict
         == verdict
     )
+
+
+@given(st.lists(st.floats(-0.2, 0.2), min_size=3, max_size=3).map(sorted), st.booleans())
+def test_no_cross_while_the_published_size_is_in_our_interval(numbers, falls):
+    low, size, high = numbers
+    effect, falls = Estimate((low + high) / 2, low, high, 40), size < 0 or (falls and not size)
+    claim = REAL.effect("", "", effect, None, published="", size=size, falls=falls)
+    assert claim.verdict != "not reproduced"
+
+
+def test_a_claim_names_its_model_and_a_figure_that_was_shown():
+    judge = Judge("Paper", Origin("run", "SmolLM3-3B in int8, reasoned"))
+    claim = judge.effect("", "", Estimate(0.2, 0.1, 0.3, 40), None, published="", figure="flip")
+    assert claim.model == "SmolLM3"
+    with within(shown={"flips"}), pytest.raises(HerdError, match="Did you mean flips"):
+        show.claims([claim])
 
 
 def test_a_guessing_model_a_synthetic_agent_and_no_data_settle_nothing():
@@ -130,8 +148,9 @@ def test_a_finding_is_for_the_default_run(default_run, holds, expected):
     assert "Use a control." in points and ("It herds." in points) == (expected == "It herds.")
 
 
-def test_a_finding_that_fails_stops_the_default_run():
-    with pytest.raises(HerdError, match="It herds"):
-        shown(True, show.finding, "It herds.", False, "It is 0.3.")
-    with pytest.raises(HerdError, match="It herds"):
-        shown(True, show.remember, ("It herds.", pd.NA))
+def test_a_finding_that_fails_on_the_defaults_is_reported_and_noted():
+    with within(failed_findings=(failed := [])):
+        html = shown(True, show.finding, "It herds.", False, "It is 0.3.")
+        shown(True, show.remember, ("It flips.", pd.NA))
+    assert "herd-warning" in html and "It is 0.3." in html and "herd-finding" not in html
+    assert failed == ["It herds.", "It flips."]

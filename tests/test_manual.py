@@ -1,13 +1,18 @@
 """The manual's examples run as they are printed."""
 
 import re
+import shutil
 import subprocess
 import sys
 
+import nbformat
+import pandas as pd
 import pytest
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 import herdlib
 from herdlib.logs import Score
+from tests import helpers
 from tests.helpers import ROOT, python_blocks
 
 
@@ -32,6 +37,33 @@ def test_the_new_designs_run_offline_from_one_import():
     assert names["debates"].query("round == 0 and not fixed_seat")["answer"].mean() > 0.5
     assert names["more_trials"]["trial"].nunique() == 100
     assert "seed 0 first" in set(names["side_by_side"]["condition"])
+
+
+@pytest.mark.slow
+def test_the_new_design_becomes_a_chapter_with_a_figure_a_claim_and_a_null_result(tmp_path):
+    def build(*more):
+        cells = [new_markdown_cell("# Minority"), *map(new_code_cell, [*blocks, *more])]
+        nbformat.write(new_notebook(cells=cells), tmp_path / "notebooks/minority.ipynb")
+        return helpers.herdlib("build", cwd=tmp_path)
+
+    blocks, out = python_blocks("add-an-experiment"), tmp_path / "_build"
+    shutil.copytree(ROOT / "book/_static", tmp_path / "book/_static")
+    shutil.copy(ROOT / "_config.yml", tmp_path)
+    (tmp_path / "notebooks").mkdir()
+    (tmp_path / "book/claims.md").write_text("# Claims\n```{claims-ledger}\n```\n", "utf-8")
+    toc = "format: jb-book\nroot: notebooks/minority\nchapters:\n- file: book/claims\n"
+    (tmp_path / "_toc.yml").write_text(toc, "utf-8")
+
+    refused = build('show.finding("Nobody is won over.", effect.high < 0, otherwise="")')
+    assert refused.returncode == 1 and "minority: Nobody is won over." in refused.stderr
+    ran = helpers.herdlib("run", "minority", "--out", out, cwd=tmp_path)
+    assert ran.returncode == 0 and "no longer" not in ran.stderr + refused.stderr
+    assert "do not bear out" in (out / "html/notebooks/minority.html").read_text("utf-8")
+
+    assert build().returncode == 0
+    points = pd.read_csv(out / "results/minority/tables/minority.csv")
+    assert points["committed"].tolist() == [0, 1, 2, 3] and points["value"].is_monotonic_increasing
+    assert "minority.html#figure-minority" in (out / "html/book/claims.html").read_text("utf-8")
 
 
 def test_the_stand_in_agent_debates_and_never_flips(capsys):

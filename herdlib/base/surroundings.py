@@ -37,6 +37,7 @@ class Surroundings:
     settings: dict[str, Any] = field(default_factory=dict)
     models: list[Any] = field(default_factory=list)  # each Model that was opened
     left_out: dict[str, dict[str, str]] = field(default_factory=dict)  # by model: item and reason
+    failed_findings: list[str] = field(default_factory=list)
 
     # What it notes in any case: each experiment's questions, and why some of them were left out.
     omissions: dict[frozenset[str], dict[str, str]] = field(default_factory=dict)

@@ -66,7 +66,7 @@ def init(folder: Path) -> None:
 def build(student: bool, **flags: Any) -> None:
     """Execute the notebooks that changed, and render the book."""
     if not student:
-        _make((), (), **flags)
+        _make((), (), also=True, **flags)
         return
     from herdlib.publish.chapters import Book
     from herdlib.publish.settings import read_parameters_file, settings_for
@@ -103,6 +103,11 @@ def build(student: bool, **flags: Any) -> None:
     multiple=True,
     metavar="KEY VALUE",
     help="Set a parameter, in each notebook that has it.",
+)
+@click.option(
+    "--also",
+    is_flag=True,
+    help="Execute the notebook's other recorded runs too, as a build does, for herdlib claims.",
 )
 @book_flags
 def run(names: Sequence[str], pairs: Sequence[tuple[str, str]], **flags: Any) -> None:
@@ -144,6 +149,7 @@ def _make(
     only: Sequence[str],
     pairs: Sequence[tuple[str, str]],
     *,
+    also: bool,
     model: str | None,
     base_url: str | None,
     questions: Sequence[str],
@@ -156,7 +162,7 @@ def _make(
     from herdlib.base.checking import unknown
     from herdlib.models import one_run
     from herdlib.publish.chapters import Book, Typed
-    from herdlib.publish.results import update_results
+    from herdlib.publish.results import check_findings, update_results
     from herdlib.publish.settings import read_parameters_file, settings_for
     from herdlib.publish.site import render_site
 
@@ -178,6 +184,8 @@ def _make(
         {name: value for name, value in flags.items() if value not in (None, [], {})},
         {name: Typed(value) for name, value in pairs},
     )
+    if also and only and any(c.defaults | settings[c.name] != c.defaults for c in chapters):
+        raise HerdError("--also repeats the recorded runs, so it takes no other settings.")
     for values in () if only else settings.values():
         if (values.get("model") or "").strip().startswith(("openai:", "python:")):
             values["model_options"] = {"max_calls": BOOK_CALLS, **values.get("model_options", {})}
@@ -185,10 +193,12 @@ def _make(
     if not dry_run:
         out.mkdir(parents=True, exist_ok=True)
     with one_run():  # so that a stop while rendering costs no reply
-        cost = update_results(chapters, settings, out, dry_run=dry_run, ask=_ask)
+        cost = update_results(chapters, settings, out, also=also, dry_run=dry_run, ask=_ask)
         if dry_run:
             click.echo(f"This run needs {cost}.")
             return
+        if not only:
+            check_findings(chapters, out)
         page = render_site(book, out, only)
     notice(f"Figures, tables and executed notebooks are in {out / 'results'}. Open this page:")
     click.echo(page)
@@ -196,7 +206,7 @@ def _make(
 
 def _ask(need: str) -> None:
     """Only a person can agree to load a model that nobody named."""
-    from herdlib.publish.results import refuse
+    from herdlib.publish.cost import refuse
 
     if not (sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()):
         refuse(need)

@@ -5,17 +5,17 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from importlib import import_module
 from pathlib import Path
-from typing import Any, Literal, Optional
+from typing import Any
 
-import nbformat
 import yaml
 from pydantic import ConfigDict, TypeAdapter, create_model
 
 from herdlib.base.checking import checked_fields
 from herdlib.base.files import write_together
 from herdlib.errors import HerdError
-from herdlib.publish import parameters as parameter_types
+from herdlib.origin import short_name
 
 INSTALLED = Path(__file__).parents[2] / "herdlib_book"
 
@@ -53,10 +53,14 @@ class Parameter:
         return [value] if "array" in kinds and isinstance(value, str | int | float) else value
 
 
+def tags_of(cell: Any) -> list[str]:
+    return list(cell.metadata.get("tags", []))
+
+
 def parameters_in(source: str, where: str = "") -> dict[str, Parameter]:
     """From the lines of a parameters cell, such as `seed: Seed = 0  # what it means`."""
     found, lines = {}, source.splitlines()
-    names = {**vars(parameter_types), "Literal": Literal, "Optional": Optional}
+    names = vars(import_module("herdlib.publish.parameters"))
     try:
         for node in ast.parse(source).body:
             if not (isinstance(node, ast.AnnAssign) and node.value):
@@ -92,11 +96,13 @@ class Chapter:
     def name(self) -> str:
         return self.path.stem
 
-    @property
+    @cached_property
     def title(self) -> str:
         return str(self.read().cells[0].source.splitlines()[0].lstrip("# "))
 
     def read(self) -> Any:
+        import nbformat  # it is slow to import, and a chapter's own kernel seldom needs it
+
         try:
             return nbformat.read(self.path, as_version=4)
         except (OSError, ValueError) as error:
@@ -106,7 +112,7 @@ class Chapter:
 
     @cached_property
     def parameters(self) -> dict[str, Parameter]:
-        cells = (c for c in self.read().cells if "parameters" in c.metadata.get("tags", []))
+        cells = (cell for cell in self.read().cells if "parameters" in tags_of(cell))
         return parameters_in("\n".join(cell.source for cell in cells), f" of {self.path}")
 
     @property
@@ -115,6 +121,29 @@ class Chapter:
 
     def checked(self, given: Mapping[str, Any]) -> dict[str, Any]:
         return checked(self.parameters, given)
+
+    @cached_property
+    def also(self) -> dict[str, dict[str, Any]]:
+        """The parameters of its other recorded runs, by a name for each. The notebook's metadata
+        lists them, as in `"herd": {"also": [{"model": "hf:google/flan-t5-base"}]}`."""
+        runs: dict[str, dict[str, Any]] = {}
+        for entry in self.read().metadata.get("herd", {}).get("also", []):
+            try:
+                values = self.checked(entry)
+            except HerdError as error:
+                raise HerdError(f'Mend "also" in the metadata of {self.path}. {error}') from None
+            model = str((self.defaults | values).get("model", "run")).rpartition("/")[2]
+            name = re.sub(r"[^\w.]+", "-", short_name(model)).strip(".")
+            runs[f"{name}-{len(runs) + 1}" if name in runs else name] = values
+        return runs
+
+    def with_recorded_settings(self, given: Mapping[str, Any]) -> dict[str, Any]:
+        """At the recorded size, a model in `also` brings the settings that it was recorded with."""
+        model, size = given.get("model"), (self.defaults | dict(given)).get("size")
+        if size != "recorded" or model in (None, self.defaults.get("model")):
+            return dict(given)
+        own = (values for values in self.also.values() if values.get("model") == model)
+        return next(own, {}) | dict(given)
 
 
 @dataclass(frozen=True)

@@ -21,8 +21,8 @@ from herdlib.show.export import write_json
 NOTES_FILE = "notes.json"
 
 
-def begin(results: str, calls_made: int, rehearse: bool, default_run: bool, run_id: str) -> None:
-    plan: Plan | None = {} if rehearse else None
+def begin(results: str, calls_made: int, dry_run: bool, default_run: bool, run_id: str) -> None:
+    plan: Plan | None = {} if dry_run else None
     run = Run(run_id)  # the command finishes it, after the last of its notebooks
     adopt(Surroundings(Path(results), Tally(calls_made), plan, run=run, default_run=default_run))
     # On its way out, ipykernel closes a socket that another of its threads may still flush.
@@ -44,6 +44,7 @@ def end() -> None:
         "settings": run.settings,
         "models": [model for n, model in enumerate(described) if model not in described[:n]],
         "left_out": run.left_out,
+        "failed_findings": run.failed_findings,
     }
     write_json(run.results / NOTES_FILE, notes)
 

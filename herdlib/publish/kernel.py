@@ -2,7 +2,7 @@
 
 import json
 import logging
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -48,23 +48,30 @@ class Ran:
     settings: dict[str, Any]
     models: list[dict[str, Any]]
     left_out: dict[str, dict[str, str]]
+    failed_findings: list[str]
     not_run: str | None = None
 
 
 def execute(
-    chapter: Chapter, values: Mapping[str, Any], folder: Path, *, calls_made: int, rehearse: bool
+    chapter: Chapter,
+    cells: Sequence[Any],
+    values: Mapping[str, Any],
+    folder: Path,
+    *,
+    calls_made: int,
+    dry_run: bool,
 ) -> Ran:
-    """Run the notebook, and leave its executed copy and its exports in `folder`."""
+    """Run these cells of the notebook, and leave the executed copy and its exports in `folder`."""
     folder.mkdir(parents=True)
     notebook, not_run = chapter.read(), None
     default_run = chapter.defaults | dict(values) == chapter.defaults
-    told = str(folder), calls_made, rehearse, default_run, "" if rehearse else current().run.id
+    told = str(folder), calls_made, dry_run, default_run, "" if dry_run else current().run.id
     first, last = (
         nbformat.v4.new_code_cell(f"import {handover.__name__} as _handover; _handover.{call}")
         for call in (f"begin{told!r}", "end()")
     )
-    notebook.cells = [first, *notebook.cells, last]
-    # papermill's own reading of the parameters cell is cruder than ours, and warns in vain.
+    notebook.cells = [first, *cells, last]
+    # The values are checked already, and papermill warns of any line that it cannot parse.
     logging.getLogger("papermill").setLevel(logging.ERROR)
     logging.getLogger("asyncio").addFilter(_is_not_a_dead_kernel)
     try:

@@ -1,6 +1,5 @@
-"""The claims ledger, as a page or as text: the headlines, every claim, and a count of each kind."""
+"""The claims ledger, as a page or as text. Both are made from every verdict."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from html import escape
 from itertools import groupby
@@ -8,8 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from herdlib.models.choice import MOST_CAPABLE_FIRST
-from herdlib.origin import LOOKS, Kind
+from herdlib.origin import MODEL_COLOURS, Kind, Origin
 from herdlib.show import markup, verdicts
 from herdlib.show.verdicts import SYMBOLS, Claims
 
@@ -18,40 +16,36 @@ KINDS: dict[Kind, str] = {
     "re-analysed": "Re-analyses of published records",
     "published": "Recounts of printed tables",
     "synthetic": "Formulas and synthetic agents",
+    "log": "Logs",
 }
-MODELS_IN_THE_GRID = 3
+# A model that was run has a column of its own.
 OTHER_COLUMNS = {
-    "run": "Other models",
     "re-analysed": "Others' records",
-    "published": "Others' records",
+    "published": "Printed tables",
     "synthetic": "Theory",
+    "log": "Logs",
 }
 
 
 def side_by_side(by_folder: Mapping[str, Claims], chapters: Sequence[str]) -> Claims:
     """The claims of several runs, with each one's results together and its folder as `out`."""
-    if len(by_folder) == 1:
-        return next(iter(by_folder.values()))
-    rows = [{**claim, "out": out} for out, claims in by_folder.items() for claim in claims]
+    rows = [
+        {**claim, "out": out} if len(by_folder) > 1 else claim
+        for out, claims in by_folder.items()
+        for claim in claims
+    ]
     ids = list(dict.fromkeys(row["id"] for row in rows))
     return sorted(rows, key=lambda row: (chapters.index(row["chapter"]), ids.index(row["id"])))
 
 
 def text(claims: Claims) -> str:
     lines = []
-    for rows in verdicts.by_statement(verdicts.headlines(claims)):
-        lines += [f"{rows[0]['statement']} ({rows[0]['paper']})"]
-        lines += [f"    {row['verdict']}{_where(row)}: {row['basis']}" for row in rows]
-    if lines:
-        lines = ["HEADLINES", *lines, "", "EVERY CLAIM"]
-    for _, group in groupby(claims, lambda claim: claim["id"]):
-        rows = list(group)
-        heading = f"{rows[0]['statement']} [{rows[0]['id']}]"
-        lines += [heading if "out" in rows[0] else f"{rows[0]['verdict']}: {heading}"]
-        lines += [f"    {verdicts.published(rows)}"]
-        for row in rows:
-            lead = f"{row['verdict']}{_where(row)}: " if "out" in row else ""
-            lines += [f"    {lead}{row['basis']}: {row['ours']}. {row['note']}".rstrip()]
+    for rows in verdicts.by_statement(claims):
+        lines += [f"{rows[0]['statement']} [{rows[0]['id']}]", f"    {verdicts.published(rows)}"]
+        lines += [
+            f"    {row['verdict']}{_where(row)}: {row['basis']}: {verdicts.detail(row)}"
+            for row in rows
+        ]
     lines += ["", "IN ALL"] if claims else []
     for where in dict.fromkeys(map(_where, claims)):
         kinds = _by_kind([claim for claim in claims if _where(claim) == where])
@@ -61,64 +55,55 @@ def text(claims: Claims) -> str:
 
 def page(claims: Claims, titles: Mapping[str, str], to_root: str) -> str:
     """`titles` are the chapters', and `to_root` leads from this page to the top of the site."""
-    claims = [{**row, "page": f"{to_root}notebooks/{row['chapter']}.html"} for row in claims]
-    counts = [
-        [sum(claim["verdict"] == verdict for claim in own) for verdict in SYMBOLS]
-        for own in _by_kind(claims).values()
-    ]
-    table = pd.DataFrame(counts, list(_by_kind(claims)), list(SYMBOLS.values()))
-    chapters = []
+    claims = [{**row, "page": to_root + page_of(row["chapter"], row["also"])} for row in claims]
+    kinds = _by_kind(claims)
+    counts = [[sum(c["verdict"] == v for c in own) for v in SYMBOLS] for own in kinds.values()]
+    parts = [verdicts.key()]
     for name, own in groupby(claims, lambda claim: claim["chapter"]):
-        rows = list(own)
-        chapters.append(markup.folded(f"{titles[name]} ({len(rows)})", verdicts.in_full(rows)))
+        rows, link = list(own), escape(to_root + page_of(name, None))
+        parts += [
+            f'<h3><a href="{link}">{escape(titles[name])}</a></h3>',
+            _grid(rows),
+            markup.folded("The numbers and thresholds", verdicts.in_full(rows)),
+        ]
     return markup.block(
-        verdicts.key(),
-        _grid(verdicts.headlines(claims)),
+        *parts,
         f"<h2>All {len(claims)} verdicts</h2>",
-        markup.table(table, "counts"),
-        markup.folded("Every verdict with its numbers, by chapter", "".join(chapters)),
+        markup.table(pd.DataFrame(counts, list(kinds), list(SYMBOLS.values())), "counts"),
         markup.folded("The rules that give the verdicts", verdicts.rules(claims)),
     )
+
+
+def page_of(chapter: str, also: str | None) -> str:
+    """Where the site shows a run's figures."""
+    return f"also/{chapter}-{also}.html" if also else f"notebooks/{chapter}.html"
 
 
 def _where(claim: Mapping[str, Any]) -> str:
     return f" in {claim['out']}" if "out" in claim else ""
 
 
-def _kind(claim: Mapping[str, Any]) -> Kind:
-    return next((kind for kind in KINDS if claim["basis"].startswith(LOOKS[kind].prefix)), "run")
-
-
 def _by_kind(claims: Claims) -> dict[str, Claims]:
-    kinds = {name: [row for row in claims if _kind(row) == kind] for kind, name in KINDS.items()}
+    kinds = {
+        name: [row for row in claims if Origin.parse(row["basis"]).kind == kind]
+        for kind, name in KINDS.items()
+    }
     return {name: own for name, own in kinds.items() if own}
 
 
-def _models(headlines: Claims) -> list[str]:
-    """Those with the most marks: the user's own first, and then ours, from the most capable."""
-
-    def rank(model: str) -> int:
-        return next((place for place, spec in enumerate(MOST_CAPABLE_FIRST) if model in spec), -1)
-
-    marks = Counter(verdicts.who(claim) for claim in headlines if _kind(claim) == "run")
-    return sorted((model for model, _ in marks.most_common(MODELS_IN_THE_GRID)), key=rank)
+def _column(claim: Mapping[str, Any]) -> str:
+    return str(OTHER_COLUMNS.get(Origin.parse(claim["basis"]).kind, claim["model"]))
 
 
-def _grid(headlines: Claims) -> str:
-    """A row for each statement, and a column for each model. A mark links to its figure."""
-    models = _models(headlines)
-
-    def column(claim: Mapping[str, Any]) -> str:
-        named = _kind(claim) == "run" and verdicts.who(claim) in models
-        return verdicts.who(claim) if named else OTHER_COLUMNS[_kind(claim)]
-
-    used = set(map(column, headlines))
-    columns = [name for name in dict.fromkeys([*models, *OTHER_COLUMNS.values()]) if name in used]
+def _grid(claims: Claims) -> str:
+    """A row for each statement, a column for each model, and a mark for each verdict."""
+    order = [*MODEL_COLOURS, *OTHER_COLUMNS.values()]  # after the user's own models
+    columns = sorted(
+        dict.fromkeys(map(_column, claims)), key=lambda c: order.index(c) if c in order else -1
+    )
     lines = []
-    for rows in verdicts.by_statement(headlines):
-        cells = (
-            "".join(verdicts.mark(row) for row in rows if column(row) == name) for name in columns
-        )
+    for rows in verdicts.by_statement(claims):
+        cells = ("".join(verdicts.mark(row) for row in rows if _column(row) == c) for c in columns)
         lines.append(
             f'<tr><th scope="row">{escape(rows[0]["statement"])} '
             f"<small>{escape(rows[0]['paper'])}</small></th>"

@@ -1,9 +1,8 @@
 """The Sphinx extension: executed notebooks, the ledger, and a site that needs no network."""
 
-import ast
 import json
 import re
-from collections.abc import Collection
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -15,18 +14,14 @@ from sphinx.config import Config
 from sphinx.util.docutils import SphinxDirective
 
 from herdlib.base.files import write_atomically
-from herdlib.publish import classroom, ledger
-from herdlib.publish.chapters import Book, Chapter
-from herdlib.publish.results import gather_claims, read_manifest, update_results
+from herdlib.publish import also, classroom, ledger
+from herdlib.publish.chapters import Book, Chapter, tags_of
+from herdlib.publish.results import check_findings, gather_claims, read_manifest, update_results
 from herdlib.publish.student import write_student_edition
 from herdlib.show import markup
 
 LINK_TO_A_PAGE = re.compile(r"\[([^\]]+)\]\((?!https?:|#)[^)\s]+\.(?:md|ipynb)[^)\s]*\)")
 HEADLINE_PARAMETERS = ["model", "size", "seed"]
-NOT_SHOWN = {
-    *("hide-cell", "hide-input", "remove-cell", "remove-input"),
-    *("solution", "parameters", "injected-parameters"),
-}
 SOLUTION_PROMPTS = {
     "code_prompt_show": "Show the solution",
     "code_prompt_hide": "Hide the solution",
@@ -42,6 +37,7 @@ class ClaimsLedger(SphinxDirective):
     """Every chapter's claims, each linked to where it is computed."""
 
     def run(self) -> list[nodes.Node]:
+        self.env.note_reread()
         chapters = Book(Path(self.env.srcdir)).chapters
         claims = gather_claims(list(chapters.values()), Path(self.config.herd_out))
         titles = {name: chapter.title for name, chapter in chapters.items()}
@@ -53,18 +49,15 @@ def execute_unless_done(app: Sphinx, config: Config) -> None:
     """For plain `jupyter-book build .`; `herdlib build` has executed the notebooks already."""
     if not config.herd_out:
         config.herd_out = str(Path(app.outdir).parent)
-        update_results(list(Book(Path(app.srcdir)).chapters.values()), {}, Path(config.herd_out))
+        chapters = list(Book(Path(app.srcdir)).chapters.values())
+        update_results(chapters, {}, Path(config.herd_out))
+        check_findings(chapters, Path(config.herd_out))
 
 
 def add_launch_buttons(app: Sphinx, config: Config) -> None:
     """They open the student notebooks, on the branch that _config.yml names."""
     options = config.html_theme_options
     options["launch_buttons"] = LAUNCHERS if options.get("repository_url") else {}
-
-
-def always_reread(app: Sphinx, environment: Any, *_: Any) -> list[str]:
-    # Sphinx watches the sources, but the pages come from the results.
-    return list(environment.found_docs)
 
 
 def use_executed_notebook(app: Sphinx, page: str, source: list[str]) -> None:
@@ -74,11 +67,12 @@ def use_executed_notebook(app: Sphinx, page: str, source: list[str]) -> None:
     notebook = Chapter(out / "results" / chapter.name / chapter.path.name).read()
     manifest = read_manifest(out, chapter.name)
     assert manifest is not None
-    cells, closing, used = [], [], names_shown(notebook)
+    app.env.note_dependency(str(out / "results" / chapter.name / "manifest.json"))
+    cells, closing = [], []
     for cell in notebook.cells:
-        tags = cell.metadata.get("tags", [])
+        tags = tags_of(cell)
         if "parameters" in tags and chapter.parameters:
-            cell = _settings_cell(chapter, manifest["parameters"], used)
+            cell = _settings_cell(chapter, manifest)
             if "remove-cell" in tags:  # a page that opens with something else shows them last
                 closing.append(cell)
                 continue
@@ -93,31 +87,22 @@ def use_executed_notebook(app: Sphinx, page: str, source: list[str]) -> None:
     source[0] = nbformat.writes(notebook)
 
 
-def _settings_cell(chapter: Chapter, ran: dict[str, Any], used: Collection[str]) -> Any:
-    """In place of the parameters cell, whose defaults may not be what ran. It shows as code those
-    that the page's open code has `used`, so that this runs as it stands."""
+def _settings_cell(chapter: Chapter, manifest: Mapping[str, Any]) -> Any:
+    """In place of the parameters cell, whose defaults may not be what ran."""
     shown = {
-        n: v if isinstance(v, str) else json.dumps(v, ensure_ascii=False) for n, v in ran.items()
+        name: value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+        for name, value in manifest["parameters"].items()
     }
+    for model in manifest.get("models", []):  # the one place where a page gives the precision
+        dtype = model.get("identity", {}).get("dtype", "float32")
+        if model["model"] == shown.get("model") and dtype != "float32":
+            shown["model"] += f" in {dtype}"
     meanings = {name: parameter.meaning for name, parameter in chapter.parameters.items()}
     table = markup.table(pd.DataFrame({"Value": shown, "Meaning": meanings}), "words")
     summary = ", ".join(f"{name} {shown[name]}" for name in HEADLINE_PARAMETERS if name in shown)
-    html = markup.folded(f"Settings of this run: {summary}", table)
+    html = markup.folded(f"Settings of this run: {summary}".removesuffix(": "), table)
     output = nbformat.v4.new_output("display_data", {"text/html": markup.block(html)})
-    code = "\n".join(f"{name} = {value!r}" for name, value in ran.items() if name in used)
-    tags = [] if code else ["remove-input"]
-    return nbformat.v4.new_code_cell(code or "# none", outputs=[output], metadata={"tags": tags})
-
-
-def names_shown(notebook: Any) -> set[str]:
-    """The names that are read in the code which a reader sees with nothing unfolded."""
-    code = (c.source for c in notebook.cells if c.cell_type == "code" and is_shown(c))
-    parts = (part for source in code for part in ast.walk(ast.parse(source)))
-    return {n.id for n in parts if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Load)}
-
-
-def is_shown(cell: Any) -> bool:
-    return not NOT_SHOWN.intersection(cell.metadata.get("tags", []))
+    return nbformat.v4.new_code_cell("#", outputs=[output], metadata={"tags": ["remove-input"]})
 
 
 def as_rst(app: Sphinx, what: str, name: str, thing: Any, options: Any, lines: list[str]) -> None:
@@ -154,7 +139,12 @@ def finish_site(app: Sphinx, error: Exception | None) -> None:
         f'<a href="{first}">Open the book</a></html>\n',
     )
     if not app.config.herd_only:
-        write_student_edition(Book(Path(app.srcdir)), site / "student")
+        book = Book(Path(app.srcdir))
+        for page in site.glob("also/*.html"):
+            page.unlink()
+        for chapter in book.chapters.values():
+            also.write_pages(chapter, Path(app.config.herd_out), site)
+        write_student_edition(book, site / "student")
         classroom.write_archive(site)
 
 
@@ -164,7 +154,6 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.add_directive("claims-ledger", ClaimsLedger)
     app.connect("config-inited", execute_unless_done)
     app.connect("config-inited", add_launch_buttons)
-    app.connect("env-get-outdated", always_reread)
     app.connect("source-read", use_executed_notebook)
     app.setup_extension("sphinx.ext.autodoc")
     app.connect("autodoc-process-docstring", as_rst)

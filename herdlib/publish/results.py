@@ -5,7 +5,7 @@ import hashlib
 import json
 import os
 import tempfile
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from functools import cache
@@ -23,8 +23,10 @@ from herdlib.errors import HerdError
 from herdlib.models import RECORDED_MODEL, Model, one_run, open_model, open_models
 from herdlib.models.plan import Cost, Plan
 from herdlib.models.store import Store
+from herdlib.origin import Origin
 from herdlib.papers.okawa.prices import read_prices
-from herdlib.publish.chapters import Chapter
+from herdlib.publish.chapters import Chapter, tags_of
+from herdlib.publish.cost import Ask, check_recorded, refuse
 from herdlib.publish.kernel import Ran, execute
 from herdlib.questions import choose_questions
 from herdlib.show.export import FORMAT_VERSION, write_json
@@ -39,38 +41,42 @@ MOST_KERNELS = 4
 
 @dataclass(frozen=True)
 class Job:
-    """A notebook whose stored results are missing or out of date."""
+    """One run of a notebook. `also` names it, if it is one of the other recorded runs."""
 
     chapter: Chapter
+    also: str | None
+    cells: Sequence[Any]
     values: Mapping[str, Any]
     models: Sequence[Model]
     stamp: str
 
     @property
-    def names_a_model(self) -> bool:
-        return any(self.values.get(name) for name in ("model", "models", "partner", "check_url"))
+    def name(self) -> str:
+        return f"{self.chapter.name} on {self.also}" if self.also else self.chapter.name
+
+    def folder(self, out: Path) -> Path:
+        return out / "results" / self.chapter.name / (f"also/{self.also}" if self.also else "")
 
 
 def read_manifest(out: Path, name: str) -> dict[str, Any] | None:
+    return _manifest_in(out / "results" / name)
+
+
+def also_folders(out: Path, name: str) -> list[Path]:
+    return sorted(path.parent for path in (out / "results" / name).glob("also/*/manifest.json"))
+
+
+def _manifest_in(folder: Path) -> dict[str, Any] | None:
     try:
-        manifest: dict[str, Any] = json.loads(
-            (out / "results" / name / "manifest.json").read_bytes()
-        )
+        manifest: dict[str, Any] = json.loads((folder / "manifest.json").read_bytes())
         newer = manifest["format_version"] > FORMAT_VERSION
     except (OSError, ValueError, KeyError, TypeError):
         return None
     if newer:
         raise HerdError(
-            f"The results in {out} come from a newer herdlib. Upgrade, or use another --out."
+            f"The results in {folder} come from a newer herdlib. Upgrade, or use another --out."
         )
     return manifest
-
-
-def refuse(need: str) -> None:
-    raise HerdError(
-        f"{need} To go ahead, name the model: --model SPEC --size recorded. Or keep to the "
-        "settings that the notebook's parameters cell says are recorded."
-    )
 
 
 @one_run()
@@ -79,62 +85,86 @@ def update_results(
     settings: Mapping[str, Mapping[str, Any]],
     out: Path,
     *,
+    also: bool = True,
     dry_run: bool = False,
-    ask: Callable[[str], None] = refuse,
+    ask: Ask = refuse,
 ) -> Cost:
     """Execute the chapters that changed into `out`/results, and return what that was to cost.
 
-    Each is first rehearsed with no live call. One that needed none is then already done.
-    `ask` hears of work for a recorded model that the user did not name, and may stop it by raising.
+    Each first has a dry run, and one that needed no live call is then already done. With `also`, a
+    chapter that keeps its defaults has its other recorded runs too. `ask` hears of work for a
+    recorded model that the user did not name, and may stop it by raising.
     """
-    jobs = [_job(chapter, settings.get(chapter.name, {})) for chapter in chapters]
+    jobs = [job for c in chapters for job in _jobs(c, settings.get(c.name, {}), also)]
     with tempfile.TemporaryDirectory(prefix="herdlib-", ignore_cleanup_errors=True) as scratch:
         live: list[tuple[Job, Plan]] = []
-        for job, ran in _rehearsals(jobs, out, Path(scratch, "rehearsal")):
+        for job, ran in _dry_runs(jobs, out, Path(scratch, "dry")):
+            if ran.plan and job.also:
+                raise HerdError(
+                    f"The recordings do not cover {job.name}, which needs "
+                    f'{Cost.total(ran.plan.values())}. Record it, or take it out of "also" in the '
+                    f"metadata of {job.chapter.path.name}."
+                )
             if ran.plan:
                 live.append((job, ran.plan))
             elif not dry_run:
-                _publish(job, ran, out)
+                _publish(job, ran, jobs, out)
         cost = _cost_of(live)
         if dry_run or not live:
             return cost
         notice(f"This run needs {cost}.")
-        for model in (model for job, _ in live for model in job.models):
-            model.budget.check(cost.calls)
         for job, plan in live:
-            recorded = [model.name for model in job.models if model.recordings]
-            if recorded and not job.names_a_model and (own := Cost.total(plan.values())).calls:
-                ask(
-                    f"The recordings do not cover this run of {job.chapter.name}. It needs "
-                    f"{' and '.join(recorded)} on this machine, for {own}: a download, and from "
-                    "minutes to hours on a CPU."
-                )
+            for model in job.models:
+                model.budget.check(cost.calls)
+            check_recorded(job.name, job.values, job.models, plan, ask)
         current().run.enter(Store())  # the kernels' replies belong to this command's run
         calls_made = 0
         for number, (job, _) in enumerate(live, start=1):
-            notice(f"[{number}/{len(live)}] {job.chapter.name}: asking the model")
-            folder = Path(scratch, "live", job.chapter.name)
-            ran = execute(job.chapter, job.values, folder, calls_made=calls_made, rehearse=False)
+            notice(f"[{number}/{len(live)}] {job.name}: asking the model")
+            folder = Path(scratch, "live", job.name)
+            ran = execute(
+                job.chapter, job.cells, job.values, folder, calls_made=calls_made, dry_run=False
+            )
             calls_made = ran.calls_made
-            _publish(job, ran, out)
+            _publish(job, ran, jobs, out)
         return cost
 
 
-def _rehearsals(jobs: Sequence[Job], out: Path, scratch: Path) -> Iterator[tuple[Job, Ran]]:
-    """Of the chapters that changed, in order. They ask no model, so several can run at once."""
+def check_findings(chapters: Sequence[Chapter], out: Path) -> None:
+    """A book is not rendered while an author's sentence is false."""
+    failed = [
+        f"{chapter.name}: {text}"
+        for chapter in chapters
+        for text in (read_manifest(out, chapter.name) or {}).get("failed_findings", [])
+    ]
+    if failed:
+        raise HerdError(
+            "The results do not bear out these findings. Rewrite each to say what was found. If "
+            "you changed a default in a notebook, restore it, and give your value as a parameter.\n"
+            + "\n".join(failed)
+        )
 
-    def rehearse(number: int) -> Ran | None:
-        job = jobs[number]
-        name, fresh = job.chapter.name, _is_fresh(job, out)
-        notice(f"[{number + 1}/{len(jobs)}] {name}: {'unchanged' if fresh else 'executing'}")
+
+def _dry_runs(jobs: Sequence[Job], out: Path, scratch: Path) -> Iterator[tuple[Job, Ran]]:
+    """Of the jobs that changed, in order. They ask no model, so several can run at once."""
+
+    def dry_run(number: int) -> Ran | None:
+        job, fresh = jobs[number], _is_fresh(jobs[number], out)
+        notice(f"[{number + 1}/{len(jobs)}] {job.name}: {'unchanged' if fresh else 'executing'}")
         if fresh:
             return None
+        folder = scratch / job.name
         with closing(ensure_event_loop()):  # or this thread's loop prints a traceback at exit
-            return execute(job.chapter, job.values, scratch / name, calls_made=0, rehearse=True)
+            try:
+                return execute(
+                    job.chapter, job.cells, job.values, folder, calls_made=0, dry_run=True
+                )
+            except HerdError as error:
+                raise (HerdError(f"In {job.name}: {error}") if job.also else error) from None
 
     # This pool's threads do not hold up an exit, and a kernel ends with its parent.
     with ThreadPool(min(MOST_KERNELS, os.cpu_count() or 1)) as pool:
-        for job, ran in zip(jobs, pool.imap(rehearse, range(len(jobs))), strict=True):
+        for job, ran in zip(jobs, pool.imap(dry_run, range(len(jobs))), strict=True):
             if ran:
                 yield job, ran
 
@@ -143,11 +173,22 @@ def _cost_of(jobs: Sequence[tuple[Job, Plan]]) -> Cost:
     return Cost.total({key: cost for _, plan in jobs for key, cost in plan.items()}.values())
 
 
-def _job(chapter: Chapter, values: Mapping[str, Any]) -> Job:
+def _jobs(chapter: Chapter, values: Mapping[str, Any], also: bool) -> Iterator[Job]:
+    cells = chapter.read().cells
+    yield _job(chapter, None, cells, values)
+    if also and chapter.defaults | dict(values) == chapter.defaults:
+        # The prose and the exercises are about the default run.
+        code = [c for c in cells if c.cell_type == "code" and "solution" not in tags_of(c)]
+        yield from (_job(chapter, name, code, own) for name, own in chapter.also.items())
+
+
+def _job(
+    chapter: Chapter, also: str | None, cells: Sequence[Any], values: Mapping[str, Any]
+) -> Job:
     """Open the model and the questions, so that a mistake in either shows before anything runs."""
     effective = chapter.defaults | dict(values)
-    cells = [(cell.source, cell.metadata.get("tags")) for cell in chapter.read().cells]
-    inputs: list[Any] = [cells, effective, _library_digest("code")]
+    inputs: list[Any] = [[(c.source, tags_of(c)) for c in cells], effective, library_digest("code")]
+    inputs += [] if also else [list(chapter.also)]
     models: list[Model] = []
     if "model" in effective:
         options = effective["model_options"]
@@ -166,7 +207,7 @@ def _job(chapter: Chapter, values: Mapping[str, Any]) -> Job:
         if effective.get("partner"):
             cap = options.get("max_calls")
             models.append(open_model(effective["partner"], effective["partner_url"], max_calls=cap))
-        inputs += [_library_digest("data"), *(m.recordings or m.backend.identity for m in models)]
+        inputs += [library_digest("data"), *(m.recordings or m.backend.identity for m in models)]
         if effective["size"] == "paper":
             inputs.append(os.environ.get("HERDLIB_DATA"))
     if effective.get("questions"):
@@ -177,11 +218,12 @@ def _job(chapter: Chapter, values: Mapping[str, Any]) -> Job:
     for text in (value for value in effective.values() if isinstance(value, str)):
         if os.path.isfile(path := os.path.expanduser(text)):  # noqa: PTH111, PTH113 (never raise)
             inputs.append(hashlib.sha256(read_bytes(Path(path))).hexdigest())
-    return Job(chapter, values, models, hashlib.sha256(repr(inputs).encode()).hexdigest())
+    stamp = hashlib.sha256(repr(inputs).encode()).hexdigest()
+    return Job(chapter, also, cells, values, models, stamp)
 
 
 @cache
-def _library_digest(part: str) -> str:
+def library_digest(part: str) -> str:
     """A hash of the package's "code" or of its "data", which holds the recordings."""
     digest = hashlib.sha256(repr([version(name) for name in LIBRARIES]).encode())
     for path in sorted(PACKAGE.rglob("*")):
@@ -196,8 +238,8 @@ def _library_digest(part: str) -> str:
 
 
 def _is_fresh(job: Job, out: Path) -> bool:
-    manifest = read_manifest(out, job.chapter.name) or {}
-    folder = out / "results" / job.chapter.name
+    folder = job.folder(out)
+    manifest = _manifest_in(folder) or {}
     return (
         all(model.vouched for model in job.models)
         and manifest.get("inputs") == job.stamp
@@ -205,21 +247,22 @@ def _is_fresh(job: Job, out: Path) -> bool:
     )
 
 
-def _publish(job: Job, ran: Ran, out: Path) -> None:
+def _publish(job: Job, ran: Ran, jobs: Sequence[Job], out: Path) -> None:
     """Move a finished run into place. Only files that an earlier run wrote are ever removed."""
     made = {
         path.relative_to(ran.folder).as_posix(): path.read_bytes()
         for path in ran.folder.rglob("*")
         if path.is_file()
     }
-    target = out / "results" / job.chapter.name
-    outdated = set((read_manifest(out, job.chapter.name) or {}).get("files", [])) - made.keys()
+    target = job.folder(out)
+    outdated = set((_manifest_in(target) or {}).get("files", [])) - made.keys()
     manifest = {
         "format_version": FORMAT_VERSION,
         "notebook": job.chapter.name,
         "date": datetime.date.today().isoformat(),
         "parameters": job.chapter.defaults | dict(job.values) | ran.settings,
         **({"not_run": ran.not_run} if ran.not_run else _what_answered(job, ran)),
+        "failed_findings": ran.failed_findings,
         "versions": {name: version(name) for name in LIBRARIES},
         "files": sorted(made),
         "inputs": job.stamp,
@@ -232,7 +275,17 @@ def _publish(job: Job, ran: Ran, out: Path) -> None:
     for name in outdated:
         (target / name).unlink(missing_ok=True)
     write_json(target / "manifest.json", manifest)
-    _report_omissions(job.chapter.name, manifest)
+    if not job.also:
+        _drop_runs_but({other.folder(out) for other in jobs}, also_folders(out, job.chapter.name))
+        _report_omissions(job.name, manifest)
+
+
+def _drop_runs_but(wanted: Collection[Path], folders: Sequence[Path]) -> None:
+    """Or the ledger would show verdicts of code that has since changed."""
+    for folder in folders:
+        if folder not in wanted:
+            for name in [*(_manifest_in(folder) or {}).get("files", []), "manifest.json"]:
+                (folder / name).unlink(missing_ok=True)
 
 
 def _what_answered(job: Job, ran: Ran) -> dict[str, Any]:
@@ -255,14 +308,32 @@ def _report_omissions(name: str, manifest: Mapping[str, Any]) -> None:
         )
     for item, reason in manifest.get("left_out", {}).items():
         notice(f"{name} left out {item} ({reason}).")
+    for text in manifest["failed_findings"]:
+        notice(f"The results of {name} do not bear out this finding: {text}")
 
 
 def gather_claims(chapters: Sequence[Chapter], out: Path) -> list[dict[str, Any]]:
-    """The claims of every executed chapter, in the book's order."""
-    paths = {chapter.name: out / "results" / chapter.name / "claims.json" for chapter in chapters}
+    """The claims of every run of every executed chapter, in the book's order."""
     return [
-        {**ADDED_TO_CLAIMS, **claim, "chapter": name}
-        for name, path in paths.items()
-        if path.is_file()
-        for claim in json.loads(path.read_bytes())
+        {**claim, "chapter": chapter.name, "also": also}
+        for chapter in chapters
+        for also, folder in [
+            (None, out / "results" / chapter.name),
+            *((folder.name, folder) for folder in also_folders(out, chapter.name)),
+        ]
+        for claim in claims_in(folder)
     ]
+
+
+def claims_in(folder: Path) -> list[dict[str, Any]]:
+    if not (path := folder / "claims.json").is_file():
+        return []
+    try:
+        return [
+            claim
+            | {key: claim.get(key, default) for key, default in ADDED_TO_CLAIMS.items()}
+            | {"model": claim.get("model") or Origin.parse(claim["basis"]).model}
+            for claim in json.loads(path.read_bytes())
+        ]
+    except (ValueError, KeyError, TypeError, AttributeError):
+        raise HerdError(f"Cannot read {path}. Delete it, and run that chapter again.") from None

@@ -83,6 +83,7 @@ def settings_for(
             # Naming a model asks for a run of that model, and a small one unless told otherwise.
             values.setdefault("size", "quick")
             values.setdefault("replay", values["size"] == "recorded")
+            values = chapter.with_recorded_settings(values)
         settings[chapter.name] = {
             name: values[name] for name in chapter.parameters if name in values
         }

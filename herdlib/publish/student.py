@@ -14,7 +14,7 @@ from herdlib.base.checking import checked_fields
 from herdlib.base.files import write_atomically
 from herdlib.errors import HerdError
 from herdlib.models.options import ModelOptions
-from herdlib.publish.chapters import Book, Chapter
+from herdlib.publish.chapters import Book, Chapter, tags_of
 
 LINK_TO_PROSE = re.compile(r"\[([^\]]+)\]\((?!https?:)[^)\s]+\.md[^)\s]*\)")
 # A notebook needs none of these, or its host has its own, which pip must not replace.
@@ -50,10 +50,10 @@ def write_student_edition(
     for chapter in book.chapters.values():
         notebook = chapter.read()
         for cell in notebook.cells:
-            if "solution" in cell.metadata.get("tags", []):
+            if "solution" in tags_of(cell):
                 cell.update(source=BLANK[cell.cell_type], metadata={})
                 cell.update({"outputs": []} if cell.cell_type == "code" else {})
-            elif "parameters" in cell.metadata.get("tags", []):
+            elif "parameters" in tags_of(cell):
                 cell.source = _with_values(cell.source, settings.get(chapter.name, {}))
             elif cell.cell_type == "markdown":
                 cell.source = LINK_TO_PROSE.sub(r"\1", cell.source)

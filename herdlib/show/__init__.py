@@ -12,6 +12,7 @@ import matplotlib as mpl
 import pandas as pd
 from IPython.display import display
 from matplotlib.figure import Figure
+from matplotlib.transforms import Bbox
 
 from herdlib import measures
 from herdlib.base.checking import unknown
@@ -47,9 +48,9 @@ def say(*sentences: str) -> None:
 def finding(text: str, holds: Any, otherwise: str | None = None) -> None:
     """The author's own conclusion, and the check that it is true.
 
-    On the default run, a check that fails stops the notebook. On other parameters, `otherwise`
-    takes its place: a neutral sentence, or "" for nothing. Leave that out only for a result that no
-    parameter changes. In a notebook that is run by hand, the check alone decides.
+    On other parameters than the defaults, or if the check fails, `otherwise` takes its place: a
+    neutral sentence, or "" for nothing. Leave that out only for a result that no parameter changes.
+    A check that fails on the defaults is reported on the page, and `herdlib build` refuses it.
     """
     if _stands(text, holds, whatever_the_parameters=otherwise is None):
         _display(text, markup.paragraph(text, "finding"))
@@ -74,10 +75,8 @@ def _stands(text: str, holds: Any, whatever_the_parameters: bool = False) -> boo
     if run.plan:  # a rehearsal has made some results up
         return False
     if not true and (run.default_run or whatever_the_parameters):
-        raise HerdError(
-            f"The results no longer bear out this finding: {text} Rewrite it. If you changed a "
-            "default in the notebook, restore it, and give your value as a parameter."
-        )
+        run.failed_findings.append(text)
+        warn(f"The results do not bear out this finding, so rewrite it: {text}")
     return true and (whatever_the_parameters or run.default_run is not False)
 
 
@@ -115,11 +114,13 @@ def figure(
     html = markup.image(source, alt, name) + markup.badges(origins)
     _display(alt, markup.folded(f"Figure: {title}", html) if folded else html)
     if path := export.destination(f"figures/{name}.svg"):
-        credit = textwrap.fill("; ".join(map(str, origins)), 95)
+        credit = textwrap.fill("; ".join(map(str, origins)), 80)
         drawing.text(0.01, 0, credit, va="top", fontsize=8)
+        width, height = drawing.get_size_inches()
+        box = Bbox([[0, -0.2 - 0.14 * credit.count("\n")], [width, height]])
         for format in ("svg", "pdf"):
             drawn = io.BytesIO()
-            plots.save(drawing, drawn, format, bbox_inches="tight")
+            plots.save(drawing, drawn, format, bbox_inches=box)
             write_atomically(path.with_suffix(f".{format}"), drawn.getvalue())
         if not complete:
             notice(f"{name}.pdf has characters that its font lacks. {name}.svg shows them.")
@@ -285,8 +286,9 @@ def table(
         if folded
         else grid + markup.paragraph(caption, "caption") + badges
     )
+    html = html if name in current().shown else markup.anchored(name, html)
     current().shown.add(name)
-    _display(f"{caption}\n{content.cells.to_string()}", markup.anchored(name, html))
+    _display(f"{caption}\n{content.cells.to_string()}", html)
     credit = "; ".join(map(str, origins))
     save(name, content.data, origins)
     if path := export.destination(f"tables/{name}.tex"):
@@ -371,7 +373,7 @@ def claims(rows: Sequence[Claim], headlines: Mapping[str, str] | None = None) ->
         name = claim.figure or (headlines or {}).get(claim.id)
         records.append(asdict(claim) | {"headline": bool(name), "figure": name})
     text = "\n".join(f"{claim.id}: {claim.ours}: {claim.verdict}" for claim in rows)
-    _display(text, verdicts.of_a_chapter(records))
+    _display(text, verdicts.of_a_run(records))
     if path := export.destination("claims.json"):
         export.write_json(path, records)
 

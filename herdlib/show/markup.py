@@ -40,7 +40,7 @@ def image(source: str, alt: str, name: str) -> str:
 
 
 def anchored(name: str, html: str) -> str:
-    return f'<div id="table-{escape(name)}">{html}</div>'
+    return f'<div class="herd-anchor" id="figure-{escape(name)}">{html}</div>'
 
 
 def badges(origins: Iterable[Origin]) -> str:

@@ -1,12 +1,11 @@
 """HTML for claims: each statement once, with every model's verdict. All text is escaped."""
 
-import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from html import escape
 from typing import Any
 
-from herdlib.origin import LOOKS
+from herdlib.claims import LIMIT_RULE
 from herdlib.show import markup
 
 Claims = Sequence[Mapping[str, Any]]
@@ -18,23 +17,10 @@ SYMBOLS = {
     "inconclusive": "?",
     "not testable here": "–",
 }
-PREFIXES = re.compile("|".join(re.escape(look.prefix) for look in LOOKS.values()))
 
 
-def of_a_chapter(claims: Claims) -> str:
-    """The headline claims, open. All the claims, their values and their rules, folded."""
-    leading = "".join(
-        f'<div class="herd-entry"><p><b>{escape(rows[0]["statement"])}</b></p>'
-        + "".join(f'<p class="{_classes(row)}">{_verdict(row)} {_basis(row)}</p>' for row in rows)
-        + "</div>"
-        for rows in by_statement(headlines(claims))
-    )
-    everything = in_full(claims) + rules(claims)
-    return leading + markup.folded(f"Every verdict: {tally(claims)}", everything)
-
-
-def headlines(claims: Claims) -> Claims:
-    return [claim for claim in claims if claim["headline"]]
+def of_a_run(claims: Claims) -> str:
+    return in_full(claims) + markup.folded("The rules that give the verdicts", rules(claims))
 
 
 def tally(claims: Claims) -> str:
@@ -43,32 +29,42 @@ def tally(claims: Claims) -> str:
 
 
 def in_full(claims: Claims) -> str:
-    """With the published value and ours. A claim that names its `page` links to it."""
-    parts = []
+    """With the published value and ours. A claim that names its `page` links to its figure."""
+    bases = {claim["basis"] for claim in claims}
+    parts = [markup.paragraph(f"{basis}.", "caption") for basis in bases if len(bases) == 1]
     for rows in by_statement(claims):
+        ids = dict.fromkeys(row["id"] for row in rows)
+        anchors = "".join(f'<span id="{escape(id)}"></span>' for id in ids)
         parts.append(
-            f'<div class="herd-entry"><p><b>{escape(rows[0]["statement"])}</b><br>'
+            f'<div class="herd-entry"><p>{anchors}<b>{escape(rows[0]["statement"])}</b><br>'
             f"<small>◇ {escape(published(rows))}</small></p>"
         )
         for row in rows:
-            verdict, anchor = _verdict(row), escape(row["id"])
+            verdict = f'<b class="herd-verdict">{SYMBOLS[row["verdict"]]} {row["verdict"]}</b>'
             if "page" in row:
-                verdict = f'<a href="{escape(row["page"])}#{anchor}">{verdict}</a>'
-            bar = f" The smallest that matters is {row['smallest']:g}." if row["smallest"] else ""
-            detail = escape(f"{row['basis']}: {row['ours']}. {row['note']}{bar}")
+                verdict = f'<a href="{_link(row)}">{verdict}</a>'
+            said = detail(row) if len(bases) == 1 else f"{row['basis']}: {detail(row)}"
             parts.append(
-                f'<p class="{_classes(row)}" id="{anchor}">{verdict} <small>{detail}</small></p>'
+                f'<p class="herd-claim {_tone(row["verdict"])}">{verdict} '
+                f"<small>{escape(said)}</small></p>"
             )
         parts.append("</div>")
     return "".join(parts)
 
 
+def detail(claim: Mapping[str, Any]) -> str:
+    """Our value, the reason for the verdict, and its threshold. A limit is part of our value."""
+    sentences = [f"{claim['ours']}.", claim["note"]]
+    if claim["smallest"] and claim["rule"] != LIMIT_RULE:
+        sentences.append(f"The smallest effect that matters is {claim['smallest']:g}.")
+    return " ".join(filter(None, sentences))
+
+
 def mark(claim: Mapping[str, Any]) -> str:
-    """A headline's verdict as one symbol, which links to its figure on its `page`."""
-    link = escape(f"{claim['page']}#figure-{claim['figure']}")
-    label = escape(f"{claim['verdict']}. {claim['basis']}: {claim['ours']}")
+    """A verdict as one symbol, which links to its figure on its `page`."""
+    label = escape(f"{claim['verdict']}. {claim['basis']}: {detail(claim)}")
     return (
-        f'<a class="herd-mark {_tone(claim["verdict"])}" href="{link}" '
+        f'<a class="herd-mark {_tone(claim["verdict"])}" href="{_link(claim)}" '
         f'title="{label}" aria-label="{label}">{SYMBOLS[claim["verdict"]]}</a>'
     )
 
@@ -98,24 +94,10 @@ def published(rows: Claims) -> str:
     return f"{rows[0]['paper']}: " + "; or ".join(dict.fromkeys(row["published"] for row in rows))
 
 
-def who(claim: Mapping[str, Any]) -> str:
-    """The model's bare name, without its precision or the way in which it was asked."""
-    name = PREFIXES.sub("", claim["basis"], count=1).strip()
-    models = name.split(", ")[0].split(" and ")
-    return " and ".join(re.split(r" \(| in | on ", x)[0].removesuffix("-Instruct") for x in models)
-
-
-def _classes(claim: Mapping[str, Any]) -> str:
-    return f"herd-claim {_tone(claim['verdict'])}"
+def _link(claim: Mapping[str, Any]) -> str:
+    anchor = f"figure-{claim['figure']}" if claim["figure"] else claim["id"]
+    return escape(f"{claim['page']}#{anchor}")
 
 
 def _tone(verdict: str) -> str:
     return f"herd-{verdict.replace(' ', '-')}"
-
-
-def _verdict(claim: Mapping[str, Any]) -> str:
-    return f'<b class="herd-verdict">{SYMBOLS[claim["verdict"]]} {claim["verdict"]}</b>'
-
-
-def _basis(claim: Mapping[str, Any]) -> str:
-    return f"<small>{escape(claim['basis'])}</small>"

@@ -29,34 +29,33 @@ def test_claims_of_several_runs_stand_side_by_side(tmp_path, monkeypatch):
         return CliRunner().invoke(main, ["claims", *flags]).output
 
     assert claims("--out", "a").splitlines()[:3] == [
-        "inconclusive: Claim x. [x]",
-        "    P: 0.5",
-        "    Run on small: 0.4.",
-    ]
-    assert claims("--out", "a", "--out", "b").splitlines()[:5] == [
         "Claim x. [x]",
         "    P: 0.5",
+        "    inconclusive: Run on small: 0.4.",
+    ]
+    assert claims("--out", "a", "--out", "b").splitlines()[2:5] == [
         "    inconclusive in a: Run on small: 0.4.",
         "    reproduced in b: Run on large: 0.4.",
         "Claim y. [y]",
     ]
     rows = json.loads(claims("--out", "a", "--out", "b", "--json"))
     assert [row["id"] + row["out"] for row in rows] == ["xa", "xb", "ya", "yb"]
+    assert [row["model"] for row in rows] == ["small", "large"] * 2
     assert "There are no results in c" in claims("--out", "a", "--out", "c")
 
 
 @pytest.mark.parametrize(
-    ("terminal", "typed", "status"), [(True, "n\n", 1), (True, "y\n", 0), (False, "n\n", 0)]
+    ("terminal", "typed", "status"), [(True, "n\n", 1), (True, "y\n", 0), (False, "y\n", 1)]
 )
 def test_only_a_person_at_a_terminal_is_asked(terminal, typed, status):
     @click.command()
     def command():
         sys.stdin.isatty = sys.stderr.isatty = lambda: terminal
-        book._warn_and_ask("This is long.")
+        book._ask("This is long.")
 
     result = CliRunner().invoke(command, input=typed)
     assert (result.exit_code, "Go on?" in result.output) == (status, terminal)
-    assert "This is long." in result.output
+    assert "This is long." in result.output + str(result.exception)
 
 
 def student_edition(folder, params):

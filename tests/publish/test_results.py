@@ -13,7 +13,7 @@ from herdlib.models.plan import Cost
 from herdlib.publish import results
 from herdlib.publish.chapters import Book, Chapter
 from herdlib.publish.kernel import Ran
-from herdlib.publish.results import _job
+from herdlib.publish.results import _jobs
 from tests.helpers import ROOT, fill_disk_after
 from tests.server.mock import MockServer
 
@@ -25,12 +25,14 @@ size: str = "recorded"
 """
 
 
-def notebook(path, parameters, code="pass"):
+def notebook(path, parameters, code="pass", also=()):
     cells = [
         nbformat.v4.new_code_cell(parameters, metadata={"tags": ["parameters"]}),
         nbformat.v4.new_code_cell(code),
     ]
-    nbformat.write(nbformat.v4.new_notebook(cells=cells), path)
+    nbformat.write(
+        nbformat.v4.new_notebook(cells=cells, metadata={"herd": {"also": [*also]}}), path
+    )
     return Chapter(path)
 
 
@@ -44,18 +46,18 @@ def test_only_what_changed_runs_again(tmp_path, monkeypatch):
     ]
     executed = []
 
-    def execute(chapter, values, folder, **_):
+    def execute(chapter, cells, values, folder, **_):
         executed.append(chapter.name)
         folder.mkdir(parents=True)
         (folder / "figure.svg").touch()
-        return Ran(folder, 0, {}, {}, [], {})
+        return Ran(folder, 0, {}, {}, [], {}, [])
 
     monkeypatch.setattr(results, "execute", execute)
     monkeypatch.setattr(results, "MOST_KERNELS", 1)  # two threads may start in either order
 
     def build(**settings):
         executed.clear()
-        results._library_digest.cache_clear()
+        results.library_digest.cache_clear()
         results.update_results(chapters, settings, tmp_path / "out")
         return executed
 
@@ -63,14 +65,14 @@ def test_only_what_changed_runs_again(tmp_path, monkeypatch):
     assert build() == []
     notebook(tmp_path / "sums.ipynb", "seed: int = 0", "print(1)")
     assert build() == ["sums"]
-    (package / "data" / "recordings" / "crowds-starter" / "readings.jsonl.gz").write_bytes(b"")
+    next(package.glob("data/recordings/*/readings.jsonl.gz")).write_bytes(b"")
     assert build() == ["asks"]
     (package / "widgets" / "cooling.js").write_text("// changed", "utf-8")
     assert build() == ["asks", "sums"]
     (tmp_path / "out" / "results" / "asks" / "figure.svg").unlink()
     assert build() == ["asks"]
     assert build(sums={"seed": 1}) == ["sums"]
-    results._library_digest.cache_clear()
+    results.library_digest.cache_clear()
 
 
 @pytest.mark.slow
@@ -90,11 +92,11 @@ def test_a_failed_run_keeps_the_last_results_and_the_users_own_files(tmp_path):
 
 
 def test_a_full_disk_leaves_the_last_results_whole(tmp_path, monkeypatch):
-    def execute(chapter, values, folder, **_):
+    def execute(chapter, cells, values, folder, **_):
         folder.mkdir(parents=True)
         for name in ("turns.csv", f"{values['seed']}.svg"):
             (folder / name).write_text(str(values), "utf-8")
-        return Ran(folder, 0, {}, {}, [], {})
+        return Ran(folder, 0, {}, {}, [], {}, [])
 
     def run(seed):
         results.update_results([chapter], {"n": {"seed": seed}}, tmp_path)
@@ -117,7 +119,8 @@ def test_a_full_disk_leaves_the_last_results_whole(tmp_path, monkeypatch):
 def test_a_partner_on_a_server_has_the_runs_cap():
     with MockServer() as server:
         partner = {"partner": "openai:mock", "partner_url": server.url}
-        job = _job(Book(ROOT).chapters["mixing"], partner | {"model_options": {"max_calls": 9000}})
+        values = partner | {"model_options": {"max_calls": 9000}}
+        [job] = _jobs(Book(ROOT).chapters["mixing"], values, also=True)
     assert [model.budget.limit for model in job.models] == [9000, 9000]
 
 
@@ -180,31 +183,54 @@ def test_a_kernel_that_closes_its_sockets_early_ends_quietly(tmp_path, capfd):
     assert "Traceback" not in capfd.readouterr().err
 
 
-@pytest.mark.parametrize(
-    ("values", "tokens", "warned"),
-    [
-        ({"seed": 7}, 500_000, True),
-        ({"seed": 7}, 500, False),
-        ({"model": "ising:"}, 500_000, False),
-    ],
-)
-def test_long_work_on_a_model_that_was_not_named_is_announced_first(
-    tmp_path, monkeypatch, values, tokens, warned
-):
+@pytest.mark.parametrize("values", [{}, {"size": "paper"}, {"model": "hf:google/flan-t5-base"}])
+def test_a_recorded_model_is_loaded_only_if_it_was_named(tmp_path, monkeypatch, values):
     events = []
 
-    def execute(chapter, values, folder, calls_made, rehearse):
-        events.append("rehearsal" if rehearse else f"live after {calls_made}")
+    def execute(chapter, cells, values, folder, calls_made, dry_run):
+        events.append("dry" if dry_run else f"live after {calls_made}")
         folder.mkdir(parents=True)
-        plan = {chapter.name: Cost(10, tokens), "shared": Cost(1, 0)} if rehearse else {}
-        return Ran(folder, calls_made + 10, plan, {}, [], {})
+        plan = {chapter.name: Cost(10, 500), "shared": Cost(1, 0)} if dry_run else {}
+        return Ran(folder, calls_made + 10, plan, {}, [], {}, [])
 
     monkeypatch.setattr(results, "execute", execute)
     chapters = [notebook(tmp_path / f"{name}.ipynb", MODEL_PARAMETERS) for name in "ab"]
-    results.update_results(chapters, dict.fromkeys("ab", values), tmp_path, warn=events.append)
-    if warned:
-        assert "about 21 calls and 1,000,000 prompt tokens" in events.pop(2)
-    assert events == ["rehearsal", "rehearsal", "live after 0", "live after 10"]
+    if "model" in values:
+        assert results.update_results(chapters, dict.fromkeys("ab", values), tmp_path).calls == 21
+        assert events == ["dry", "dry", "live after 0", "live after 10"]
+    else:
+        with pytest.raises(HerdError, match=r"needs flan-t5-base .* 11 calls .* --model"):
+            results.update_results(chapters, dict.fromkeys("ab", values), tmp_path)
+        assert events == ["dry", "dry"]
+
+
+def test_the_other_recorded_runs_go_with_the_defaults_and_never_outlive_them(tmp_path, monkeypatch):
+    executed, plan = [], {}
+
+    def execute(chapter, cells, values, folder, **_):
+        executed.append(model := values.get("model", "main"))
+        folder.mkdir(parents=True)
+        (folder / "claims.json").write_text(json.dumps([{"basis": f"Run on {model}"}]), "utf-8")
+        return Ran(folder, 0, plan if values else {}, {}, [], {}, [])
+
+    def build(also, code="pass", **values):
+        executed.clear()
+        chapter = notebook(tmp_path / "n.ipynb", MODEL_PARAMETERS, code, also)
+        results.update_results([chapter], {"n": values}, tmp_path)
+        return sorted(executed), [c["model"] for c in results.gather_claims([chapter], tmp_path)]
+
+    monkeypatch.setattr(results, "execute", execute)
+    a, b = {"model": "ising:bias=1"}, {"model": "ising:bias=2"}
+    every = ["main", a["model"], b["model"]]
+    assert build([a, b]) == (sorted(every), every)
+    assert build([a, b]) == ([], every)
+    assert build([a]) == (["main"], every[:2])
+    assert build([a], size="quick") == (["main"], ["main"])
+    with pytest.raises(HerdError, match=r'Mend "also" .* Did you mean model'):
+        build([{"modle": "x"}])
+    plan["a prompt"] = Cost(1, 9)
+    with pytest.raises(HerdError, match="do not cover n on ising-bias-1, which needs about 1 call"):
+        build([a])
 
 
 @pytest.mark.slow

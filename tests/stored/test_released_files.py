@@ -10,6 +10,8 @@ from click.testing import CliRunner
 from herdlib import open_model
 from herdlib.cli import main
 from herdlib.models.server.client import Client
+from herdlib.origin import MODEL_COLOURS
+from herdlib.publish import ledger
 from herdlib.publish.results import read_manifest
 from tests.helpers import ROOT, usual_folders
 from tests.stored.fixtures import LOCAL, agent, answers_of
@@ -63,5 +65,10 @@ def test_the_result_folder_gives_its_claims(released, expected, tmp_path, monkey
     assert len(printed) == len(expected["claims"]) > 0
     for ours, theirs in zip(printed, expected["claims"], strict=True):
         assert theirs.items() <= ours.items()
+        assert ours["model"] in MODEL_COLOURS and ours["model"] in ours["basis"]
+    text = CliRunner().invoke(main, ["claims", "--out", str(out)]).stdout
+    page = ledger.page(printed, {"preliminaries": "Flips"}, "")
+    assert all(claim["ours"] in text and claim["ours"] in page for claim in printed)
+    assert page.count('<a class="herd-mark') == len(printed)
     files = read_manifest(out, "preliminaries")["files"]
     assert files and all((out / "results/preliminaries" / name).is_file() for name in files)
