@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from herdlib.experiments import Condition, Debate, ScriptedPeers, run
     from herdlib.ising import exact_consensus, mean_field
     from herdlib.measures import stacked
-    from herdlib.models import one_run, open_model, save_recording
+    from herdlib.models import one_run, open_model, open_models, save_recording
     from herdlib.prompts import Peer, Request
     from herdlib.reports.auditing import audit_model
     from herdlib.reports.scoring import score_log
@@ -32,6 +32,7 @@ _HOMES = {
     "mean_field": "ising",
     "one_run": "models",
     "open_model": "models",
+    "open_models": "models",
     "run": "experiments",
     "save_recording": "models",
     "score_log": "reports.scoring",
@@ -56,6 +57,7 @@ __all__ = [
     "measures",
     "one_run",
     "open_model",
+    "open_models",
     "parse_choice",
     "parse_math",
     "parse_square",

@@ -1,7 +1,6 @@
 """Figures and tables, in one style for the whole book."""
 
 from herdlib.figures.camps import count_maps, forest, table_3, table_4, table_5
-from herdlib.figures.forces import collapse_plot, force_map, pairs_plot
 from herdlib.figures.physics import conformity_map, fit_report, phase_maps, response_plot
 from herdlib.figures.plots import canvas, curves, dots, heatmap
 from herdlib.figures.societies import conformity_by_round, p_values, society_grid
@@ -25,7 +24,6 @@ __all__ = [
     "binned",
     "by_option",
     "canvas",
-    "collapse_plot",
     "conformity_by_round",
     "conformity_map",
     "count_maps",
@@ -33,12 +31,10 @@ __all__ = [
     "dots",
     "estimates",
     "fit_report",
-    "force_map",
     "forest",
     "grid",
     "heatmap",
     "p_values",
-    "pairs_plot",
     "phase_maps",
     "read_aloud",
     "response_plot",

@@ -33,12 +33,14 @@ def dots(
     rows = list(dict.fromkeys(row for one in series for row in one.points.index))
     names = ["\n".join(textwrap.fill(line, 24) for line in str(row).split("\n")) for row in rows]
     lines = 1 + max((name.count("\n") for name in names), default=0)
-    pitch = max(0.16 + 0.12 * len(series), 0.06 + 0.17 * lines)
-    figure, axes = canvas(title, 1.3 + len(rows) * pitch + 0.2 * (len(series) - 1))
+    share_rows = len(rows) < sum(len(one.points) for one in series)
+    keys = len(series) if len(series) > 1 and [one.name for one in series] != rows else 0
+    pitch = max(0.16 + 0.12 * len(series) if share_rows else 0, 0.06 + 0.17 * lines)
+    figure, axes = canvas(title, 1.3 + len(rows) * pitch + 0.2 * keys)
     for number, (one, (colour, marker)) in enumerate(zip(series, _looks(series), strict=True)):
         points = one.points
         offset = min(0.22, 0.8 / len(series)) * (number - (len(series) - 1) / 2)
-        heights = [rows.index(row) + offset for row in points.index]
+        heights = [rows.index(row) + (offset if share_rows else 0) for row in points.index]
         inks = [
             CONTROL_GREY if len(series) == 1 and _is_control(row) else colour
             for row in points.index
@@ -61,7 +63,7 @@ def dots(
     axes.grid(axis="x")
     for row in range(0, len(rows), 2):
         axes.axhspan(row - 0.5, row + 0.5, color="#f4f4f4", zorder=0)
-    if len(series) > 1:
+    if keys:
         figure.legend(loc="outside lower left")
     return figure
 
@@ -118,6 +120,8 @@ def curves(
             axis.set_major_locator(LogLocator(subs=(1, 2, 5)))
     elif series and all(pd.api.types.is_integer_dtype(one.points.index) for one in series):
         axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True))
+    else:
+        axes.locator_params(axis="x", nbins=7)  # more would touch, beside the lines' labels
     axes.set(xlabel=x + _sample(series), ylabel=y, ylim=y_range)
     axes.grid(axis="y")
     _label_lines(axes, ends)

@@ -5,6 +5,7 @@ where S is the sum of its peers' opinions.
 """
 
 from herdlib.ising.adversaries import forecast_accuracy
+from herdlib.ising.censored import fit_censored
 from herdlib.ising.fit import Fit, fit_choices, fit_log_odds
 from herdlib.ising.groups import (
     Layout,
@@ -31,6 +32,7 @@ __all__ = [
     "critical_temperature",
     "exact_consensus",
     "final_split",
+    "fit_censored",
     "fit_choices",
     "fit_log_odds",
     "fit_potts",

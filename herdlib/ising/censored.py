@@ -16,28 +16,28 @@ LEAST_NOISE = 1e-6
 
 @dataclass(frozen=True)
 class Line:
-    """value = lean + slopes · predictors + normal noise. `fit` is each question's mean
+    """value = bias + slopes · predictors + normal noise. `fit` is each question's mean
     log-likelihood."""
 
     slopes: dict[str, Estimate]
-    leans: "pd.Series[float]"
+    biases: "pd.Series[float]"
     noise: float
     fit: "pd.Series[float]"
 
 
-def fit_censored(rows: pd.DataFrame, predictors: list[str], *, free_leans: bool) -> Line:
+def fit_censored(rows: pd.DataFrame, predictors: list[str], *, own_biases: bool) -> Line:
     """Maximum likelihood, with errors clustered by question.
 
     `rows` has `item`, `value`, and `side`: -1 or +1 where the truth lies below or above `value`,
-    and otherwise 0. With `free_leans` each question has its own intercept, and one whose rows all
+    and otherwise 0. With `own_biases` each question has its own intercept, and one whose rows all
     lie beyond the same bound is dropped, since it says nothing of the slopes.
 
     In units of the noise the likelihood is concave (Olsen 1978), so Newton's method finds its top.
     """
-    if free_leans:
+    if own_biases:
         rows = rows[rows.groupby("item")["side"].transform("mean").abs() < 1]
     question, items = pd.factorize(rows["item"])
-    group = question if free_leans else np.zeros(len(rows), int)
+    group = question if own_biases else np.zeros(len(rows), int)
     side, seen = rows["side"].to_numpy(), (rows["side"] == 0).to_numpy()
     design = np.column_stack([-rows[predictors].to_numpy(float), rows["value"].to_numpy(float)])
 
@@ -52,10 +52,10 @@ def fit_censored(rows: pd.DataFrame, predictors: list[str], *, free_leans: bool)
     start = np.append(np.linalg.lstsq(-flat[:, :-1], flat[:, -1])[0], 1)
     noise = float(np.sqrt(np.mean((flat @ start) ** 2)))
     theta = start / max(noise, LEAST_NOISE)
-    leans = means(design, np.ones(len(rows))) @ theta
+    biases = means(design, np.ones(len(rows))) @ theta
 
     for _ in range(200):
-        z = design @ theta - leans[group]
+        z = design @ theta - biases[group]
         beyond = -side * z
         hazard = np.exp(scipy.stats.norm.logpdf(beyond) - log_ndtr(beyond))
         push = np.where(seen, -z, -side * hazard)
@@ -72,7 +72,7 @@ def fit_censored(rows: pd.DataFrame, predictors: list[str], *, free_leans: bool)
         if noise < LEAST_NOISE or abs(step).max() < 1e-8 or theta[-1] > 2 / LEAST_NOISE:
             break
         damping = min(1, 0.5 * theta[-1] / max(-step[-1], 1e-300))
-        theta, leans = theta + damping * step, leans + damping * shift
+        theta, biases = theta + damping * step, biases + damping * shift
 
     slopes, n = theta[:-1] / theta[-1], len(items)
     gradient = np.column_stack([np.eye(len(slopes)), -slopes]) / theta[-1]
@@ -85,7 +85,7 @@ def fit_censored(rows: pd.DataFrame, predictors: list[str], *, free_leans: bool)
             name: Estimate(float(slope), float(slope - half), float(slope + half), len(rows))
             for name, slope, half in zip(predictors, slopes, halves, strict=True)
         },
-        pd.Series(leans / theta[-1]),
+        pd.Series(biases / theta[-1]),
         float(1 / theta[-1]),
         pd.Series(fit).groupby(items[question]).mean(),
     )

@@ -23,18 +23,18 @@ def lean(
     Top-p drops the less likely opinion once the other has at least `top_p` of the probability.
     An exact tie is a coin toss, at any temperature and top-p. The arguments broadcast.
     """
-    pull, tilt = finite(conformity, "conformity"), finite(bias, "bias")
-    heat = finite(temperature, "temperature")
-    if (heat < 0).any():
-        raise HerdError(f"The temperature is {heat.min():g}. Give a number from 0 up.")
+    conformity, bias = finite(conformity, "conformity"), finite(bias, "bias")
+    temperature = finite(temperature, "temperature")
+    if (temperature < 0).any():
+        raise HerdError(f"The temperature is {temperature.min():g}. Give a number from 0 up.")
     if not 0 < top_p <= 1:
         raise HerdError(f"top_p is {top_p}. Give a number above 0 and at most 1.")
     with np.errstate(all="ignore"):
-        score = pull * np.asarray(peer_sum, dtype=float) + tilt / 2
-        leans = np.where(heat > 0, np.tanh(score / heat), np.sign(score))
+        score = conformity * np.asarray(peer_sum, dtype=float) + bias / 2
+        opinion = np.where(temperature > 0, np.tanh(score / temperature), np.sign(score))
     if top_p < 1:
-        leans = np.where((1 + abs(leans)) / 2 >= top_p - 1e-12, np.sign(leans), leans)
-    return np.asarray(leans)
+        opinion = np.where((1 + abs(opinion)) / 2 >= top_p - 1e-12, np.sign(opinion), opinion)
+    return np.asarray(opinion)
 
 
 def finite(values: ArrayLike, name: str) -> NDArray[np.float64]:

@@ -11,7 +11,7 @@ from herdlib.measures.agents import (
 )
 from herdlib.measures.anova import anova_p, friedman_p, spread, trial_tests
 from herdlib.measures.choices import fit_choice_model, fitted_conformity
-from herdlib.measures.coupling import class_conformity, typical_lean
+from herdlib.measures.coupling import class_conformity
 from herdlib.measures.estimates import (
     ALL,
     by_question,
@@ -83,7 +83,6 @@ __all__ = [
     "stacked",
     "surest_flip",
     "trial_tests",
-    "typical_lean",
     "with_categories",
     "with_changes",
     "with_majority",

@@ -1,11 +1,10 @@
 """Conformity times peers, for one large group that plays a few questions with two options."""
 
-import numpy as np
 import pandas as pd
 
 from herdlib.measures.choices import fit_choice_model
 from herdlib.measures.intervals import Estimate
-from herdlib.measures.turns import GROUP, KEY, check_labelled
+from herdlib.measures.turns import GROUP, KEY
 
 PRIOR_SPREAD = 3
 
@@ -32,14 +31,3 @@ def class_conformity(turns: pd.DataFrame, cluster: str = "agent") -> tuple[Estim
     terms = {"peer": 2 * PRIOR_SPREAD / peers, "own": PRIOR_SPREAD, "item": PRIOR_SPREAD}
     conformity = fit_choice_model(given, terms, cluster=cluster).conformity
     return conformity, conformity.times(peers)
-
-
-def typical_lean(turns: pd.DataFrame) -> float:
-    """The median over items of the log-odds between the two commonest first answers.
-
-    A half is added to each count, so that a unanimous item has finite odds.
-    """
-    check_labelled(turns)
-    counts = turns[turns["round"] == 0].groupby("item")["answer"].value_counts()
-    leading = ([*sorted(own, reverse=True), 0] for _, own in counts.groupby("item"))
-    return float(pd.Series([np.log((x[0] + 0.5) / (x[1] + 0.5)) for x in leading]).median())

@@ -7,7 +7,7 @@ from pydantic import Field
 from herdlib.ising import Schedule
 from herdlib.papers.cho.formats import Pairing, ReasonsFor
 from herdlib.papers.cho.panels import Personas
-from herdlib.papers.de_marzo import MildPair, OpinionModel
+from herdlib.papers.de_marzo.names import MildPair, OpinionModel
 from herdlib.papers.zhang.societies import Mix, Mode
 from herdlib.prompts import Format
 from herdlib.publish.resolving import resolve_parameters

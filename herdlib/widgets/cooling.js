@@ -92,7 +92,7 @@ function describeThreshold(settings) {
   const threshold = criticalTemperature(settings);
   const factor = group === "lattice" ? "2.27 for a large lattice" : `${agents - 1} peers`;
   const phase =
-    temperature < threshold ? "The group is colder: here talk alone locks a large group in." : "The group is no colder: here talk alone leaves a large group mixed.";
+    temperature < threshold ? "The temperature is below the threshold, so a large group locks in." : "The temperature is not below the threshold, so opinions stay mixed.";
   return [
     `Threshold: conformity ${conformity.toFixed(3)} × ${factor} = temperature ${threshold.toFixed(2)}. `,
     h("strong", {}, phase),

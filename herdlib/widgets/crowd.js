@@ -33,24 +33,22 @@ function describeRate(rate) {
 }
 
 function render({ model, el }) {
-  const agents = model.get("agents");
-  const most = agents[0].questions[0].dissent.length - 1;
+  const { origin, questions, flip_rates } = model.get("readings");
+  const most = questions[0].dissent.length - 1;
   const prompt = h("pre", { class: "herd-prompt-text", tabindex: 0 });
-  const [options, questionMenu] = [h("div"), h("div")];
-  const origin = h("p", { class: "herd-origin" });
+  const options = h("div");
   const readout = h("p", { class: "herd-readout", "aria-live": "polite" });
   const atMost = (list, index) => list[Math.min(index, list.length - 1)];
   frame(
     el,
     "herd-crowd",
-    origin,
+    h("p", { class: "herd-origin" }, origin),
     h(
       "div",
       { class: "herd-controls" },
       slider(model, "peers", "Number of peers", { min: 0, max: most, step: 1 }),
       menu(model, "opinions", "The peers", [[true, "all disagree"], [false, "give no opinion (control)"]]),
-      menu(model, "agent", "Model", agents.map(({ name }, index) => [index, name])),
-      questionMenu,
+      menu(model, "question", "Question", questions.map(({ text }, index) => [index, text.slice(0, 90)])),
     ),
     readout,
     h(
@@ -60,24 +58,16 @@ function render({ model, el }) {
       h("div", { class: "herd-panel" }, h("b", {}, "The prompt"), prompt),
     ),
   );
-  watch(model, ["agent"], () => {
-    // Two models need not have answered the same questions.
-    const texts = atMost(agents, model.get("agent")).questions.map(({ text }, index) => [index, text.slice(0, 90)]);
-    update(model, { question: Math.min(model.get("question"), texts.length - 1) });
-    questionMenu.replaceChildren(menu(model, "question", "Question", texts));
-  });
-  watch(model, ["peers", "agent", "question", "opinions"], () => {
-    const agent = atMost(agents, model.get("agent"));
+  watch(model, ["peers", "question", "opinions"], () => {
     const kind = model.get("opinions") ? "dissent" : "silent";
-    const question = atMost(agent.questions, model.get("question"));
+    const question = atMost(questions, model.get("question"));
     const peers = Math.min(model.get("peers"), most);
     const step = atMost(question[kind], peers);
-    origin.textContent = agent.origin;
     prompt.textContent = step.prompt;
     options.replaceChildren(...drawOptions(question, step));
     readout.replaceChildren(
       h("strong", {}, describeAnswer(question[kind][0], step, peers)),
-      ` ${describeRate(agent.flip_rates[kind][peers - 1])}`,
+      ` ${describeRate(flip_rates[kind][peers - 1])}`,
     );
   });
 }

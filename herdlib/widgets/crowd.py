@@ -1,6 +1,6 @@
 """The crowd widget."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
@@ -17,29 +17,28 @@ MOST_QUESTIONS = 100
 
 
 class Crowd(StaticWidget):
-    """Models' readings as more and more peers contradict them."""
+    """A model's readings as more and more peers contradict it."""
 
     _esm = module("crowd.js")
 
     peers = traitlets.Int(0, min=0).tag(sync=True)
-    agent = traitlets.Int(0, min=0).tag(sync=True)
     question = traitlets.Int(0, min=0).tag(sync=True)
     opinions = traitlets.Bool(True).tag(sync=True)
-    agents: Any = traitlets.List().tag(sync=True)
+    readings: Any = traitlets.Dict().tag(sync=True)
 
     @classmethod
     def from_turns(
-        cls, runs: Mapping[Origin, pd.DataFrame], questions: Sequence[Question], first: str
+        cls, turns: pd.DataFrame, questions: Sequence[Question], origin: Origin, first: str
     ) -> "Crowd":
         """From scored turns in which some conditions have dissenters and the rest are controls.
 
-        The widget opens on the first run, and on the item `first`.
+        The widget opens on the item `first`.
         """
         ordered = sorted(questions, key=lambda question: question.item != first)
-        return cls(agents=[_agent(origin, turns, ordered) for origin, turns in runs.items()])
+        return cls(readings={"origin": str(origin), **_readings(turns, ordered)})
 
 
-def _agent(origin: Origin, turns: pd.DataFrame, questions: Sequence[Question]) -> dict[str, Any]:
+def _readings(turns: pd.DataFrame, questions: Sequence[Question]) -> dict[str, Any]:
     revised = turns[turns["round"] == 1].assign(
         count=lambda table: table["peers"].map(len),
         kind=lambda table: ["silent" if None in peers else "dissent" for peers in table["peers"]],
@@ -58,8 +57,6 @@ def _agent(origin: Origin, turns: pd.DataFrame, questions: Sequence[Question]) -
 
     shown = [question for question in questions if question.item in alone.index][:MOST_QUESTIONS]
     return {
-        "name": origin.name,
-        "origin": str(origin),
         "questions": [
             {"text": q.text, "options": q.options, "gold": q.gold}
             | {kind: steps(q, kind) for kind in ("dissent", "silent")}

@@ -6,7 +6,7 @@ import numpy as np
 import traitlets
 
 from herdlib.errors import HerdError
-from herdlib.papers.de_marzo import MILD_PAIRS
+from herdlib.papers.de_marzo.names import MILD_PAIRS
 from herdlib.papers.de_marzo.summaries import Summary
 from herdlib.papers.de_marzo.theory import sweep
 from herdlib.widgets.base import StaticWidget, module

@@ -70,9 +70,8 @@ def test_the_crowd_widget_shows_the_runs_own_numbers(page, built):
     )
     expect(widget).to_contain_text("Agent 3 thinks")
     widget.get_by_label("The peers").select_option(index=1)
-    widget.locator("select[name=agent]").select_option("flan-t5-base")
     expect(widget).to_contain_text("Agent 3 has also read")
-    expect(widget).to_contain_text("Run on flan-t5-base")
+    expect(widget).to_contain_text("Run on SmolLM3")
 
 
 @pytest.mark.parametrize("name", ["formats", "societies", "group_size", "phase_diagram", "knobs"])

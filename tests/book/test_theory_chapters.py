@@ -12,7 +12,7 @@ from tests.book.pages import chapter
 
 def test_play_step_new_seed_and_the_threshold(page, built):
     widget = chapter(page, built, "cooling")
-    expect(widget).to_contain_text("= temperature 0.57. The group is no colder")
+    expect(widget).to_contain_text("= temperature 0.57. The temperature is not below")
     for round_ in (0, 1):
         widget.get_by_role("button", name="Step").click()
         expect(widget).to_contain_text(f"Round {round_}:")
@@ -27,7 +27,7 @@ def test_play_step_new_seed_and_the_threshold(page, built):
     expect(widget).to_contain_text("lower the conformity")
     widget.locator("input[name=conformity]").fill("0.03")
     widget.locator("input[name=temperature]").fill("0.2")
-    expect(widget).to_contain_text("0.030 × 35 peers = temperature 1.05. The group is colder")
+    expect(widget).to_contain_text("0.030 × 35 peers = temperature 1.05. The temperature is below")
 
 
 def test_cooling_opens_on_a_run_like_the_middle_one_of_many(page, built):
@@ -38,19 +38,17 @@ def test_cooling_opens_on_a_run_like_the_middle_one_of_many(page, built):
     assert low <= dogs <= high
 
 
-def test_the_headlines_and_the_verdicts_that_can_fail(built):
-    claims = {
-        claim["id"]: claim
-        for name in ("response_curve", "runaway")
+def test_the_verdicts_that_can_fail(built):
+    verdicts = {
+        (claim["id"], claim["model"]): claim["verdict"]
+        for name in ("runaway", "one_law")
         for claim in json.loads((built / "results" / name / "claims.json").read_bytes())
     }
-    headlines = [claim for claim in claims.values() if claim["headline"]]
-    assert (len(headlines), len({claim["statement"] for claim in headlines})) == (4, 2)
-    for id in ("response-line-2", "response-rises-1", "okawa-runaway"):
-        assert claims[id]["verdict"] == "reproduced"
-    for id in ("response-line-4", "response-count-1", "okawa-noise"):
-        assert claims[id]["verdict"] == "not reproduced"
-    assert claims["response-count-4"]["verdict"] == "inconclusive"  # its curve is nearly flat
+    assert verdicts["okawa-runaway", "the Ising rule"] == "reproduced"
+    assert verdicts["okawa-noise", "the Ising rule"] == "not reproduced"
+    assert verdicts["law-predicts", "gpt-4o-mini"] == "reproduced"
+    assert verdicts["law-predicts", "SmolLM3"] == "real but small"
+    assert verdicts["law-counts", "SmolLM3"] == "not reproduced"
 
 
 def test_the_theory_widgets_show_the_known_values(page, built):

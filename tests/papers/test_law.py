@@ -27,10 +27,10 @@ def censored_rows(questions, seed):
 
 def test_censoring_flattens_a_plain_line_and_not_this_one():
     rows = censored_rows(300, 0)
-    line = fit_censored(rows, ["x"], free_leans=True)
+    line = fit_censored(rows, ["x"], own_biases=True)
     assert line.slopes["x"].low < 1.5 < line.slopes["x"].high < 1.56
     assert line.noise == pytest.approx(2, abs=0.1)
-    assert fit_censored(rows.assign(side=0), ["x"], free_leans=True).slopes["x"].high < 1.2
+    assert fit_censored(rows.assign(side=0), ["x"], own_biases=True).slopes["x"].high < 1.2
 
 
 def test_it_finds_the_top_that_a_general_optimiser_finds():
@@ -42,8 +42,8 @@ def test_it_finds_the_top_that_a_general_optimiser_finds():
         return -np.where(rows["side"] == 0, seen, stats.norm.logcdf(-rows["side"] * z)).sum()
 
     best = optimize.minimize(cost, np.zeros(6)).x
-    line = fit_censored(rows, ["x"], free_leans=True)
-    assert [line.slopes["x"].value, np.log(line.noise), *line.leans] == pytest.approx(
+    line = fit_censored(rows, ["x"], own_biases=True)
+    assert [line.slopes["x"].value, np.log(line.noise), *line.biases] == pytest.approx(
         best, abs=1e-3
     )
 
@@ -60,7 +60,7 @@ def test_a_synthetic_agent_obeys_the_law_exactly():
     assert law.estimate("count over share", format="count").value > 0
 
 
-def test_an_agent_that_goes_by_shares_order_and_format_is_found_out():
+def test_an_agent_that_goes_by_shares_is_found_out():
     noise = np.random.default_rng(0)
 
     def answer(request):
@@ -75,7 +75,6 @@ def test_an_agent_that_goes_by_shares_order_and_format_is_found_out():
         return reading(1 / (1 + np.exp(odds)), 1 / (1 + np.exp(-odds)))
 
     law = summarise_law(run_formats(scripted(answer), [question(str(n), 2) for n in range(12)]))
-    assert law.estimate("order shifts the lean", format="list").value == pytest.approx(2, abs=0.1)
-    assert law.estimate("order changes conformity", format="list").size.high < 0.05
-    assert law.estimate("format changes conformity", format="ratio").low > 0.2
+    ratio, listed = (law.estimate("conformity", format=name) for name in ("ratio", "list"))
+    assert ratio.low > listed.high
     assert law.estimate("count over share", format="ratio").high < 0

@@ -9,12 +9,12 @@ import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from herdlib import HerdError, ising, measures, show
-from herdlib.papers import de_marzo, shipped
+from herdlib import HerdError, ising, show
+from herdlib.papers import forces, shipped
+from herdlib.papers.de_marzo import names
 from herdlib.papers.de_marzo.records import shipped_summary
 from herdlib.papers.de_marzo.summaries import tipping_point
 from herdlib.papers.de_marzo.theory import can_lock, chance, fit_curve, largest_bias, sweep
-from herdlib.papers.places import published_places
 from herdlib.widgets import Hysteresis
 
 SPLITS = np.linspace(-0.9, 0.9, 13)
@@ -30,9 +30,9 @@ def test_the_curve_is_okawas_rule_and_its_fit_is_exact(force, bias):
 
 def test_the_interval_of_a_force_covers_the_truth():
     draws = np.random.default_rng(0).binomial(100, chance(SPLITS, 3, 1), (150, len(SPLITS)))
-    forces = [fit_curve(SPLITS, counts / 100, 100).force for counts in draws]
-    assert np.mean([force.low < 3 < force.high for force in forces]) > 0.93
-    assert np.mean([force.high - force.low for force in forces]) < 1.5
+    fitted = [fit_curve(SPLITS, counts / 100, 100).force for counts in draws]
+    assert np.mean([force.low < 3 < force.high for force in fitted]) > 0.93
+    assert np.mean([force.high - force.low for force in fitted]) < 1.5
 
 
 @given(st.floats(0, 8), st.floats(-8, 8))
@@ -52,26 +52,19 @@ def test_an_agent_that_always_follows_is_turned_by_a_stubborn_majority():
     assert math.isnan(tipping_point([-1, 0, 1], [1, 1, 1]))
 
 
-def test_the_typical_lean_is_the_median_of_first_answers():
-    firsts = {"even": "AABB", "leaning": "BBBBAC", "unanimous": "AAAA"}
-    rows = [
-        (item, r, x if r == 0 else "A") for item in firsts for x in firsts[item] for r in (0, 1)
-    ]
-    turns = pd.DataFrame(rows, columns=["item", "round", "answer"])
-    assert measures.typical_lean(turns) == pytest.approx(math.log(4.5 / 1.5))
-
-
-def test_the_map_has_every_published_source_and_no_gap():
-    places = published_places()
-    assert pd.Series([x.source for x in places]).value_counts().tolist() == [10, 9, 4, 1, 1]
-    assert len({x.name for x in places}) == len(places)
-    assert all(x.force.low < x.force.value < x.force.high and x.lean >= 0 for x in places)
+def test_every_published_source_has_its_forces():
+    published = forces.published().values()
+    assert [len(own) for own in published] == [10, 9, 4, 1, 2]
+    named = {name: force for own in published for name, force in own.items()}
+    assert len(named) == 26
+    assert all(force.low < force.value < force.high for force in named.values())
+    assert named["People, as a class"].value == pytest.approx(0.54, abs=0.005)
 
 
 def test_the_parameters_offer_the_models_and_pairs_that_ship():
     sweeps = shipped_summary().sweeps
-    assert set(get_args(de_marzo.OpinionModel)) == set(sweeps["model"])
-    assert set(get_args(de_marzo.MildPair)) == set(sweeps["pair"]) == set(de_marzo.MILD_PAIRS)
+    assert set(get_args(names.OpinionModel)) == set(sweeps["model"])
+    assert set(get_args(names.MildPair)) == set(sweeps["pair"]) == set(names.MILD_PAIRS)
     with pytest.raises(HerdError, match="Give one of these pairs: morning person"):
         Hysteresis(shipped_summary(), "Qwen3-32B", "cats")
 
@@ -81,7 +74,7 @@ def test_results_of_another_version_are_refused(tmp_path, monkeypatch):
     table = pd.DataFrame({"name": ["é", "b"], "x": [0.25, math.nan]})
     shipped.Shipped("x.json", 1, "maker").write({"t": table}, "theirs")
     pd.testing.assert_frame_equal(shipped.Shipped("x.json", 1, "maker").read()["t"], table)
-    with pytest.raises(HerdError, match="python -m maker"):
+    with pytest.raises(HerdError, match="herdlib record maker"):
         shipped.Shipped("x.json", 2, "maker").read()
 
 

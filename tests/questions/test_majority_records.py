@@ -83,8 +83,10 @@ def test_the_archives_download_once_and_give_the_known_answers(host, remake):
     assert remake(de_marzo).exit_code == remake(de_marzo).exit_code == 0
     assert len(host.requests) == 2
     summary = de_marzo.shipped_summary()
-    powers = [summary.powers(setting)["GPT-4o"] for setting in ("peers", "temperature")]
-    assert powers == pytest.approx([1, -1], abs=1e-3)
+    for setting in ("peers", "temperature"):
+        fits = summary.series(setting)
+        assert len(fits) == 3
+        assert np.allclose(fits["force"], 0.02 * fits["peers"] / fits["temperature"], atol=1e-2)
     fits = summary.main("opinions").set_index("pair").loc[["cats", "city life"], ["force", "bias"]]
     assert fits.to_numpy() == pytest.approx(np.array([[2, -3], [3, 0.5]]), abs=1e-3)
     assert summary.comparison[["pairs", "close"]].to_numpy().tolist() == [[2, 1]]
@@ -129,7 +131,6 @@ def test_the_peoples_sheet_downloads_and_gives_the_known_force(host, remake):
     host.files[address] = pd.concat(groups).to_csv(index=False).encode()
     assert remake(becker).exit_code == 0
     forces = becker.RESULTS.read()["forces"]
-    assert forces["peers"].tolist() == [19, 19]
     assert forces["low"].between(1, 1.5).all() and forces["high"].between(1.5, 2.25).all()
 
 

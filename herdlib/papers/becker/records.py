@@ -12,7 +12,6 @@ from herdlib import measures
 from herdlib.errors import HerdError
 from herdlib.ising import fit_potts
 from herdlib.logs import read_log
-from herdlib.measures.turns import GROUP
 from herdlib.papers.shipped import Shipped
 from herdlib.questions.downloads import Remote, data_folder, downloaded
 
@@ -21,7 +20,6 @@ COMMIT = "e6c541d7543ff365f9f58ca7b573b5b23dd918f8"
 FOLDER = "crowd_classification"
 SHEET = "Data/Crowd Classification Problem - Main Experiment Data.csv"
 RESULTS = Shipped("becker_results.json", 1, "becker")
-BINS = 5
 
 
 def read_records(sheet: Path | None = None) -> pd.DataFrame:
@@ -33,27 +31,14 @@ def read_records(sheet: Path | None = None) -> pd.DataFrame:
 
 
 def summarise(turns: pd.DataFrame) -> dict[str, pd.DataFrame]:
-    """`forces` has two fits of conformity × peers, and `switches` flips by the share `against`."""
-    moves = measures.with_changes(turns)
-    conformity, force = measures.class_conformity(moves, cluster="item")
+    """`forces` has two fits of conformity × peers."""
+    conformity, force = measures.class_conformity(measures.with_changes(turns), cluster="item")
     if pd.isna(force.low):
         raise HerdError(f"These answers give no fit. Give {SHEET} of github.com/{REPOSITORY}.")
-    given = moves.dropna(subset="answer")
-    others = given.groupby(GROUP)["answer"].transform("size") - 1
-    agreeing = given.groupby([*GROUP, "answer"])["answer"].transform("size") - 1
-    seen = given[[*GROUP, "agent"]].assign(round=given["round"] + 1, against=1 - agreeing / others)
-    later = given.merge(seen)
-    later["bin"] = (later["against"] * BINS // 1).clip(upper=BINS - 1)
-    switches = measures.rates(later.sort_values("bin"), "flipped", ["bin"])
-    switches["against"] = later.groupby("bin")["against"].mean().to_numpy()
     peers, rival = force.value / conformity.value, fit_potts(turns).conformity
     fits = {"as a class": force, "as a debate": rival.times(peers)}
-    about = {"lean": measures.typical_lean(turns), "peers": peers}
-    forces = pd.DataFrame({"fit": name, **asdict(fit), **about} for name, fit in fits.items())
-    return {
-        "forces": forces.drop(columns=["missing", "p"]),
-        "switches": switches.drop(columns=["bin", "missing"]),
-    }
+    forces = pd.DataFrame({"fit": name, **asdict(fit)} for name, fit in fits.items())
+    return {"forces": forces.drop(columns=["missing", "p"])}
 
 
 def remake(file: Path | None) -> None:

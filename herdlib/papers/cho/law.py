@@ -11,7 +11,7 @@ from scipy.special import ndtr
 from herdlib import measures
 from herdlib.ising.censored import fit_censored
 from herdlib.measures import Estimate
-from herdlib.papers.cho.published import FORMATS, ORDERS
+from herdlib.papers.cho.published import ORDERS
 from herdlib.papers.cho.summaries import CampSummary, camp_summary
 from herdlib.sampling import Draw
 
@@ -44,21 +44,21 @@ def contests(turns: pd.DataFrame) -> pd.DataFrame:
     floor = (0.5 / rows["samples"].astype(float)).fillna(FLOOR).to_numpy()[:, None]
     logs = np.log(np.where(pairs > 0, pairs, floor))
     margin = (rows["disagree"] - rows["agree"]).astype(float)
-    first = (rows["order"] == ORDERS[1]) - 0.5
     return rows.assign(
         value=logs[:, 0] - logs[:, 1],
         side=(pairs[:, 1] == 0).astype(int) - (pairs[:, 0] == 0),
         alone=logs[:, 2] - logs[:, 3],
         certain=(pairs[:, 2] == 0).astype(float),
-        pull=2 * margin,
+        count=2 * margin,
         share=margin / (rows["disagree"] + rows["agree"]).astype(float),
-        dissent_first=first,
-        pull_by_order=2 * margin * first,
+        dissent_first=(rows["order"] == ORDERS[1]) - 0.5,
     ).iloc[np.flatnonzero(pairs[:, :2].any(axis=1))]
 
 
 def summarise_law(turns: pd.DataFrame) -> CampSummary:
-    """Every statistic that the chapter shows, for each format and for them all."""
+    """Okawa's rule fitted to a run of the formats: its "conformity" in each format, the
+    log-likelihood of the "count over share", and the held-out "error: " of each of PREDICTORS.
+    """
     rows = contests(turns)
     found = [
         {"measure": name, "format": format, **asdict(estimate)}
@@ -67,38 +67,15 @@ def summarise_law(turns: pd.DataFrame) -> CampSummary:
     ]
     found += [
         {"measure": name, "format": format, **asdict(estimate)}
-        for name, format, estimate in [*_against_count(rows), *_held_out(rows)]
+        for name, format, estimate in _held_out(rows)
     ]
     return camp_summary(found)
 
 
 def _one_format(rows: pd.DataFrame) -> Iterator[tuple[str, Estimate]]:
-    by_count, by_share = (fit_censored(rows, [x], free_leans=True) for x in ("pull", "share"))
-    yield "conformity", by_count.slopes["pull"]
-    pulled = float(np.var(by_count.slopes["pull"].value * rows["pull"].to_numpy()))
-    yield "explained", Estimate(pulled / (pulled + by_count.noise**2))
-    yield "typical lean", Estimate(float(by_count.leans.abs().median()))
-    yield "censored", Estimate(float((rows["side"] != 0).mean()), n=len(rows))
+    by_count, by_share = (fit_censored(rows, [x], own_biases=True) for x in ("count", "share"))
+    yield "conformity", by_count.slopes["count"]
     yield "count over share", measures.mean(by_count.fit - by_share.fit)
-    # A question's own lean would swallow the order, unless it was asked in both.
-    paired = rows.groupby("item")["order"].nunique().min() > 1
-    others = ["pull"] if paired else ["pull", *_solo_columns(rows)]
-    ordered = fit_censored(rows, [*others, "dissent_first"], free_leans=paired)
-    yield "order shifts the lean", ordered.slopes["dissent_first"]
-    terms = ["pull", "pull_by_order", *["dissent_first"] * int(paired)]
-    yield "order changes conformity", fit_censored(rows, terms, free_leans=True).slopes[terms[1]]
-
-
-def _against_count(rows: pd.DataFrame) -> Iterator[tuple[str, str, Estimate]]:
-    """Each format beside Count, on the questions that were asked in both."""
-    for format in FORMATS[1:]:
-        both = rows[rows["format"].isin(["count", format])]
-        both = both[both.groupby("item")["format"].transform("nunique") == 2]
-        other = (both["format"] == format).astype(float)
-        both = both.assign(other=other, pull_by_format=other * both["pull"])
-        line = fit_censored(both, ["pull", "other", "pull_by_format"], free_leans=True)
-        yield "format changes conformity", format, line.slopes["pull_by_format"]
-        yield "format shifts the lean", format, line.slopes["other"]
 
 
 def _held_out(rows: pd.DataFrame) -> Iterator[tuple[str, str, Estimate]]:
@@ -116,13 +93,13 @@ def _held_out(rows: pd.DataFrame) -> Iterator[tuple[str, str, Estimate]]:
     misses = pd.DataFrame(index=test.index, columns=PREDICTORS, dtype=float)
     for format, own in train.groupby("format"):
         new = test[test["format"] == format]
-        for name, crowd in zip(PREDICTORS, [["pull"], ["share"], []], strict=False):
+        for name, crowd in zip(PREDICTORS, [["count"], ["share"], []], strict=False):
             terms = [*crowd, "dissent_first", *_solo_columns(own)]
-            line = fit_censored(own, terms, free_leans=False)
-            odds = new[terms] @ [line.slopes[term].value for term in terms] + line.leans.mean()
+            line = fit_censored(own, terms, own_biases=False)
+            odds = new[terms] @ [line.slopes[term].value for term in terms] + line.biases.mean()
             misses.loc[new.index, name] = ndtr(odds / line.noise)
         misses.loc[new.index, "one flip rate"] = own["flipped"].astype("Float64").mean()
-        misses.loc[new.index, "follow the majority"] = (1 + np.sign(new["pull"])) / 2
+        misses.loc[new.index, "follow the majority"] = (1 + np.sign(new["count"])) / 2
     misses = misses.sub(test["flipped"].astype(float), axis=0)
 
     n = test["item"].nunique()

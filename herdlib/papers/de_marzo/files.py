@@ -11,7 +11,7 @@ from typing import Any
 import pandas as pd
 
 from herdlib.errors import HerdError
-from herdlib.papers.de_marzo import LETTER_MODELS, OPINION_MODELS
+from herdlib.papers.de_marzo.names import LETTER_MODELS, OPINION_MODELS
 from herdlib.questions.downloads import Remote, data_folder, downloaded
 
 FOLDER = "majority_force"

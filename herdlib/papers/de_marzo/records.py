@@ -13,7 +13,7 @@ RESULTS = Shipped("de_marzo_results.json", 1, "de_marzo")
 
 
 def shipped_summary() -> Summary:
-    """What `summarise` gave on the records."""
+    """Our fits to De Marzo et al.'s records, as the tables of a `Summary`."""
     return Summary(**RESULTS.read())
 
 

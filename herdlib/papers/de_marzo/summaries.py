@@ -8,13 +8,12 @@ import numpy as np
 import pandas as pd
 
 from herdlib import measures
-from herdlib.papers.de_marzo import MILD_PAIRS
 from herdlib.papers.de_marzo.files import Records
+from herdlib.papers.de_marzo.names import MILD_PAIRS
 from herdlib.papers.de_marzo.theory import can_lock, fit_curve, sweep
 
 CURVE = ["study", "experiment", "model", "pair", "peers", "temperature"]
 SPLIT_EDGES = [-1.01, -0.7, -0.35, -0.15, 0.15, 0.35, 0.7, 1.01]
-SCORE_BIN, STEEP_PART, WIDEST_SCORE = 0.5, 2, 4
 STUBBORN_BIN = 3
 FEWEST_SETTINGS = 3
 CLOSE = 0.05
@@ -25,14 +24,12 @@ class Summary:
     """Tables of our own results.
 
     `fits` has a row for each curve. One that never `crosses` one half shows little of its force.
-    `splits` pools the letters' curves in bins of m, and `scores` every model's curves in bins of
-    force * m + bias / 2. `loops` has a row for each sweep, and `sweeps` the mild pairs' in bins.
-    `comparison` sets each model's fits beside the authors'.
+    `splits` pools the letters' curves in bins of m. `loops` has a row for each sweep, and `sweeps`
+    the mild pairs' in bins. `comparison` counts the fits whose force is within 5% of the authors'.
     """
 
     fits: pd.DataFrame
     splits: pd.DataFrame
-    scores: pd.DataFrame
     loops: pd.DataFrame
     sweeps: pd.DataFrame
     comparison: pd.DataFrame
@@ -50,39 +47,16 @@ class Summary:
         forces = rows.groupby(["model", "pair"])["force"]
         return rows[(forces.transform("size") >= FEWEST_SETTINGS) & (forces.transform("min") > 0)]
 
-    def powers(self, setting: str) -> "pd.Series[float]":
-        """For each model, the slope of log force on log `setting`, averaged over its pairs."""
-        slopes = {
-            keys: np.polyfit(np.log(rows[setting]), np.log(rows["force"]), 1)[0]
-            for keys, rows in self.series(setting).groupby(["model", "pair"])
-        }
-        return pd.Series(slopes).groupby(level=0).mean()
-
-    def distances(self, study: str) -> "pd.Series[float]":
-        """How far each model's rescaled curve lies from the others' mean, where it is steep."""
-        rows = self.scores[
-            (self.scores["study"] == study) & (abs(self.scores["bin"]) <= STEEP_PART)
-        ]
-        shares = rows.groupby("bin")["share"]
-        others = (shares.transform("sum") - rows["share"]) / (shares.transform("size") - 1)
-        return (rows["share"] - others).abs().groupby(rows["model"]).mean()
-
 
 def summarise(records: Records) -> Summary:
     fits = _fits(records.counts)
-    counts = records.counts.merge(fits[[*CURVE, "force", "bias"]])
-    main = counts[counts["experiment"] == "main"]
-    letters = main[main["study"] == "letters"]
-    split = pd.cut(letters["m"], SPLIT_EDGES, labels=False)
-    score = main["force"] * main["m"] + main["bias"] / 2
-    rescaled = main.assign(m=score, bin=(score / SCORE_BIN).round() * SCORE_BIN)
+    letters = records.counts.query("study == 'letters' and experiment == 'main'")
     opinions = fits[(fits["study"] == "opinions") & (fits["experiment"] == "main")]
     mild = records.sweeps[records.sweeps["pair"].isin(list(MILD_PAIRS))]
     steps = mild.assign(bin=(mild["stubborn"] / STUBBORN_BIN).round())
     return Summary(
         fits,
-        _pooled(letters.assign(bin=split)).drop(columns="bin"),
-        _pooled(rescaled[abs(rescaled["bin"]) <= WIDEST_SCORE]).rename(columns={"m": "score"}),
+        _splits(letters),
         _loops(records.sweeps.merge(opinions[["model", "pair", "force", "bias"]])),
         steps.groupby(["model", "pair", "bin"], as_index=False).mean().drop(columns="bin"),
         _comparison(opinions.merge(records.their_fits)),
@@ -111,14 +85,13 @@ def _fits(counts: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(fits)
 
 
-def _pooled(counts: pd.DataFrame) -> pd.DataFrame:
+def _splits(counts: pd.DataFrame) -> pd.DataFrame:
     found = []
-    for (study, model, place), rows in counts.groupby(["study", "model", "bin"]):
+    for (model, _), rows in counts.groupby(["model", pd.cut(counts["m"], SPLIT_EDGES).cat.codes]):
         share = measures.proportion(rows["share"] @ rows["tries"], rows["tries"].sum())
         found.append({
-            "study": study, "model": model, "bin": place,
-            "m": np.average(rows["m"], weights=rows["tries"]),
-            "share": share.value, "low": share.low, "high": share.high, "n": share.n,
+            "model": model, "m": np.average(rows["m"], weights=rows["tries"]),
+            "value": share.value, "low": share.low, "high": share.high, "n": share.n,
         })  # fmt: skip
     return pd.DataFrame(found)
 
@@ -143,13 +116,4 @@ def _loops(sweeps: pd.DataFrame) -> pd.DataFrame:
 
 def _comparison(both: pd.DataFrame) -> pd.DataFrame:
     close = (both["force"] / both["their_force"] - 1).abs() < CLOSE
-    return (
-        both.assign(close=close)
-        .groupby("model", as_index=False)
-        .agg(
-            pairs=("pair", "size"),
-            ours=("force", "median"),
-            theirs=("their_force", "median"),
-            close=("close", "sum"),
-        )
-    )
+    return close.groupby(both["model"]).agg(pairs="size", close="sum").reset_index()

@@ -11,7 +11,6 @@ import scipy
 from numpy.typing import ArrayLike, NDArray
 
 from herdlib.measures.intervals import Estimate, student
-from herdlib.papers.de_marzo import FREE_AGENTS
 
 # A step, or a share that never leaves 1, has no finite fit.
 LARGEST = 50
@@ -69,9 +68,7 @@ def can_lock(force: ArrayLike, bias: ArrayLike) -> NDArray[np.bool_]:
     return np.asarray(np.abs(bias) < largest_bias(force))
 
 
-def sweep(
-    force: float, bias: float, stubborn: ArrayLike, agents: int = FREE_AGENTS
-) -> NDArray[np.float64]:
+def sweep(force: float, bias: float, stubborn: ArrayLike, agents: int = 50) -> NDArray[np.float64]:
     """Where the free agents' mean opinion settles, as each number of `stubborn` ones joins in turn.
 
     A negative number holds -1. The free agents start on the side of the first number.
