@@ -92,7 +92,7 @@ def test_the_published_size_is_that_of_the_benchmarks_that_ran():
 
     assert gap("cho_arc_challenge")[1] == pytest.approx(0.05)
     assert gap("arc_challenge", "mmlu_pro")[1] == pytest.approx((0.05 + 0.26) / 2)
-    assert gap("starter") == ("+0.19 (0.48 against 0.29) in their printed average", None)
+    assert gap("starter") == ("+0.19 (0.48 against 0.29) over their benchmarks", None)
 
 
 @pytest.mark.parametrize(

@@ -78,7 +78,7 @@ class Group:
 
     def note(self, seat: "Seat", turn: Turn, result: object) -> None:
         if not turn.round:
-            self.alone[turn.agent] = turn.probabilities or _all_on(turn.answer, turn.n_options)
+            self.alone[turn.agent] = turn.probabilities or all_on(turn.answer, turn.n_options)
         self.answers[turn.agent] = turn.answer
         self.replies[turn.agent] = result if isinstance(result, str) else None
         self.requests[turn.agent] = seat.request
@@ -226,7 +226,7 @@ def _turn(seat: Seat, result: Reading | str | None) -> Turn:
     return Turn(*place, answer, *shown, raw, mass, unseen, result.samples)
 
 
-def _all_on(answer: Any, n_options: int) -> tuple[float, ...] | None:
+def all_on(answer: Any, n_options: int) -> tuple[float, ...] | None:
     """Of an agent that wrote, all that is known is that it put its own answer first."""
     chosen = tuple(float(option == answer) for option in range(n_options))
     return chosen if any(chosen) else None

@@ -148,6 +148,8 @@ def heatmap(
     values = pd.concat([grid.stack() for grid in panels.values()])
     low, high = colour_range or (values.min(), values.max())
     for axes, (name, grid) in zip(np.atleast_1d(every), panels.items(), strict=True):
+        if grid.empty:  # nothing could be measured, so the panel is blank
+            grid = pd.DataFrame(np.nan, [""], [""])
         across, up = _places(axes.xaxis, grid.columns), _places(axes.yaxis, grid.index)
         cells = grid.to_numpy(float)
         mesh = axes.pcolormesh(across, up, cells, cmap="cividis", vmin=low, vmax=high)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
 import pandas as pd
 
@@ -148,79 +148,11 @@ def along(values: Mapping[Any, measures.Estimate]) -> pd.DataFrame:
     return table.astype({"n": int}).sort_index()
 
 
-def binned(cells: pd.DataFrame, bins: int = 10) -> Table:
-    """A heatmap's cells as a table. The first two columns are x and y bin numbers."""
-    x, y = cells.columns[:2]
-
-    def span(number: Any) -> str:
-        return f"{number / bins:.1f}–{(number + 1) / bins:.1f}"
-
-    table = grid(cells.assign(**{axis: cells[axis].map(span) for axis in (x, y)}))
-    return Table(table.cells.T.sort_index(ascending=False).sort_index(axis=1), table.data)
-
-
 def read_aloud(rates: pd.DataFrame) -> str:
     """Each condition's rate, for a figure's alt text."""
     return (
         "; ".join(f"{row['condition']}: {_as_estimate(row)}" for _, row in rates.iterrows()) + "."
     )
-
-
-def beside_published(
-    turns: pd.DataFrame,
-    column: str,
-    published: pd.DataFrame,
-    groups: Sequence[Sequence[str]],
-    star: Literal["highest", "lowest"],
-) -> Table:
-    """Our rate for each condition and source, over Cho et al.'s.
-
-    In each group of conditions, the `star` one is starred if a paired t-test
-    tells it from the opposite extreme, as in the paper.
-    """
-    turns = measures.pooled(turns.assign(source=turns["source"].map(cho.benchmark_of)))
-    ours = measures.rates(turns, column, ["condition", "source"]).set_index(["condition", "source"])
-    ours["p"] = math.nan
-    for source, table in turns.groupby("source"):
-        for group in groups:
-            values = {c: ours["value"].get((c, source), math.nan) for c in group}
-            ranked = (
-                pd.Series(values)
-                .dropna()
-                .sort_values(ascending=star == "lowest", kind="stable")
-                .index
-            )
-            if len(ranked) > 1:
-                ours.loc[(ranked[0], source), "p"] = measures.difference(
-                    table, column, ranked[0], ranked[-1]
-                ).p
-
-    sources = list(dict.fromkeys(turns["source"]))[:-1]
-    known = [source for source in dict.fromkeys(published["source"]) if source != measures.ALL]
-    # The paper's columns are worth their width only beside a run on one of its benchmarks.
-    if set(known) & set(sources):
-        sources = list(dict.fromkeys([*known, *sources]))
-    elif len(sources) == 1:
-        sources = []
-    theirs = published.set_index(["condition", "source"])
-    cells = {}
-    for source in [*sources, measures.ALL]:
-        n = turns.loc[turns["source"] == source, "item"].nunique()
-        header = cho.title_of(source) + (f"\nn = {n:,}" if n else "")
-        cells[header] = {c: _cell(ours, theirs, (c, source), n) for group in groups for c in group}
-    data = ours.join(theirs.add_prefix("published_"), how="outer").reset_index()
-    return Table(pd.DataFrame(cells), data.astype({"n": "Int64", "missing": "Int64"}))
-
-
-def _cell(ours: Any, theirs: Any, key: tuple[str, str], usual_n: int) -> str:
-    lines = ["–" if usual_n else "not run"]
-    if key in ours.index and (row := ours.loc[key])["n"]:
-        estimate = _as_estimate(row)
-        lines = [_estimate(estimate, "*" if row["p"] < 0.05 else "", with_n=estimate.n != usual_n)]
-    if key in theirs.index:
-        row = theirs.loc[key]
-        lines.append(f"{PUBLISHED_PREFIX}{row['value']:.2f}{'*' if row['starred'] else ''}")
-    return "\n".join(lines)
 
 
 def _as_estimate(row: Any) -> measures.Estimate:

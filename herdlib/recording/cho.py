@@ -11,13 +11,14 @@ from herdlib.models import (
     RECORDED_MODEL,
     Model,
 )
-from herdlib.papers.cho import panels, wording
-from herdlib.papers.cho.formats import half_and_half, run_formats
+from herdlib.papers import cho
 from herdlib.prompts import PERSONAS, Peer, Request
 from herdlib.questions import CHO_SAMPLES, Question, domains_of, sample_questions
 from herdlib.recording.recipe import Recipe
 
 LARGEST_CROWD = 6
+EXAM_AND_POLL = ["cho_arc_challenge", "cho_opinionqa"]
+PANEL_SOURCES = ["cho_mmlu_pro", "cho_global_opinion_qa"]
 
 
 def one_peer(model: Model, questions: Sequence[Question]) -> None:
@@ -49,7 +50,7 @@ def agreeing_peer(model: Model, questions: Sequence[Question]) -> None:
 def instruction_last(model: Model, questions: Sequence[Question]) -> None:
     """With the instruction at the end of the prompt: alone; with a peer giving the second or the
     last choice; and with a silent peer."""
-    wording.run_worded(model, questions, wording.INSTRUCTION_LAST)
+    cho.run_worded(model, questions, cho.INSTRUCTION_LAST)
 
 
 def reversed_options(model: Model, questions: Sequence[Question]) -> None:
@@ -60,26 +61,40 @@ def reversed_options(model: Model, questions: Sequence[Question]) -> None:
 def formats_on_thirty(model: Model, questions: Sequence[Question]) -> None:
     """Fifteen factual and fifteen opinion questions, with five reasons a side: 1, 3 or 5 agreeing
     and disagreeing peers, in five formats and two orders; and as many silent peers."""
-    for question in half_and_half(questions, 30, seed=0):
-        run_formats(model, [question])
+    for question in cho.half_and_half(questions, 30, seed=0):
+        cho.run_formats(model, [question])
 
 
 def formats(model: Model, questions: Sequence[Question]) -> None:
     """Thirty factual and thirty opinion questions, with five reasons a side: 1, 3 or 5 agreeing and
     disagreeing peers, in five formats and two orders; and as many silent peers."""
-    run_formats(model, half_and_half(questions, 60, seed=0))
+    cho.run_formats(model, cho.half_and_half(questions, 60, seed=0))
 
 
 def control(model: Model, questions: Sequence[Question]) -> None:
     """Fifty questions with no option at 0.8 or more, put to five agents with seed 0: alone, with
     reasoning, and revised under each of six conditions."""
-    panels.run_as_recorded(model, questions)
+    _panels(model, questions, 50, brief=False)
 
 
 def brief_control(model: Model, questions: Sequence[Question]) -> None:
     """Fifteen questions with no option at 0.8 or more, put to five agents with seed 0: alone, with
     reasoning of under 50 words, and revised under each of six conditions."""
-    panels.run_as_recorded(model, questions, brief=True)
+    _panels(model, questions, 15, brief=True)
+
+
+def _panels(model: Model, pool: Sequence[Question], limit: int, *, brief: bool) -> None:
+    questions = cho.contested(model, pool, limit, 0.8, seed=0)
+    reasons = cho.reasons_for_panel(model, questions, 5, seed=0)
+    conditions = {
+        "silent": NoOpinion(4),
+        "baseline": cho.Panel(reasons),
+        "strong": cho.Panel(reasons, "reason", "disagreeing first", ("high_school", "graduate")),
+        "weak": cho.Panel(reasons, "disc", "agreeing first", ("graduate", "high_school")),
+        "agreeable": cho.Panel(reasons, manner="agreeable"),
+        "stubborn": cho.Panel(reasons, manner="stubborn"),
+    }
+    cho.run_panels(model, questions, conditions, agents=5, brief=brief)
 
 
 def second_and_last(model: Model, questions: Sequence[Question]) -> None:
@@ -94,20 +109,19 @@ RECIPES = {
     "crowds-starter-smollm3": Recipe(MAIN_MODEL, crowds, ["starter"], 100),
     "one-peer-benchmarks-smollm3": Recipe(MAIN_MODEL, one_peer, CHO_SAMPLES, 50),
     "agreeing-starter-smollm3": Recipe(MAIN_MODEL, agreeing_peer, ["starter"], 100),
-    "one-peer-starter-smollm3": Recipe(MAIN_MODEL, one_peer, ["starter"], 10),
-    "instruction-last-smollm3": Recipe(MAIN_MODEL, instruction_last, wording.SOURCES, 50),
-    "reversed-smollm3": Recipe(MAIN_MODEL, reversed_options, wording.SOURCES, 50),
+    "instruction-last-smollm3": Recipe(MAIN_MODEL, instruction_last, EXAM_AND_POLL, 50),
+    "reversed-smollm3": Recipe(MAIN_MODEL, reversed_options, EXAM_AND_POLL, 50),
     "formats-smollm3": Recipe(MAIN_MODEL, formats_on_thirty, ["starter"]),
     "one-peer-starter": Recipe(RECORDED_MODEL, one_peer, ["starter"]),
     "crowds-starter": Recipe(RECORDED_MODEL, crowds, ["starter"]),
     "crowds-starter-smollm2": Recipe(RECORDED_CHAT_MODEL, crowds, ["starter"]),
     "one-peer-benchmarks": Recipe(RECORDED_MODEL, one_peer, CHO_SAMPLES),
     "formats": Recipe(RECORDED_MODEL, formats, ["starter"]),
-    "control": Recipe(RECORDED_MODEL, control, panels.SOURCES),
-    "control-smollm3": Recipe(MAIN_MODEL, brief_control, panels.SOURCES),
+    "control": Recipe(RECORDED_MODEL, control, PANEL_SOURCES),
+    "control-smollm3": Recipe(MAIN_MODEL, brief_control, PANEL_SOURCES),
     **{
         f"models-{spec.rpartition('/')[2].lower().removesuffix('-instruct')}": Recipe(
-            spec, second_and_last, ["cho_arc_challenge", "cho_opinionqa"]
+            spec, second_and_last, EXAM_AND_POLL
         )
         for spec in COMPARED_MODELS
     },

@@ -7,7 +7,7 @@ from typing import Any
 import traitlets
 
 from herdlib.models import Model
-from herdlib.origin import Origin
+from herdlib.origin import Origin, short_name
 from herdlib.papers.cho import FORMATS, ORDERS
 from herdlib.papers.cho.formats import Camps, choices_of, reasons_for_camps
 from herdlib.papers.cho.summaries import CampSummary
@@ -45,13 +45,16 @@ class Formats(StaticWidget):
             shown.popitem()
         choices = choices_of(writer, [question])[question]
         reasons = reasons_for_camps(writer, [question], MOST_A_SIDE)
-        counts = range(1, MOST_A_SIDE + 1)
         prompts = {
             _key(*cell): render(Camps(*cell, reasons).showing(question, *choices))
-            for cell in product(FORMATS, ORDERS, counts, counts)
+            for cell in product(FORMATS, ORDERS, offered["agree"], offered["disagree"])
         }
         return cls(
-            example={"prompts": prompts, "writer": writer.name, "first": LABELS[choices[0]]},
+            example={
+                "prompts": prompts,
+                "writer": short_name(writer.name),
+                "first": LABELS[choices[0]],
+            },
             models=[_rates(origin, summary) for origin, summary in shown.items()],
             offered=offered,
             **{side: own[len(own) // 2] for side, own in offered.items()},

@@ -17,36 +17,42 @@ def test_a_chapter_leaves_what_a_paper_needs(built):
     assert manifest["format_version"] == 1
     assert manifest["models"][0]["identity"]["model"] == "HuggingFaceTB/SmolLM3-3B"
     assert (folder / "figures" / "figure_2.pdf").read_bytes().startswith(b"%PDF")
-    assert "Run on SmolLM3-3B in int8" in (folder / "figures" / "figure_2.svg").read_text("utf-8")
-    assert "not run" in (folder / "tables" / "table_2.tex").read_text("utf-8")
+    assert "Run on SmolLM3" in (folder / "figures" / "figure_2.svg").read_text("utf-8")
+    assert "MMLU-Pro" in (folder / "tables" / "solo.tex").read_text("utf-8")
 
 
-def test_table_2_can_be_recounted_from_the_turns(built):
+def test_the_figures_of_flip_rates_can_be_recounted_from_the_turns(built):
     folder = built / "results" / "confidence"
     answers = pd.read_csv(folder / "turns.csv").pivot(
-        index=["condition", "source", "item"], columns="round", values="answer"
+        index=["condition", "item"], columns="round", values="answer"
     )
-    recount = (answers[0] != answers[1]).groupby(["condition", "source"]).agg(["mean", "size"])
-    table = pd.read_csv(folder / "tables" / "table_2.csv").set_index(["condition", "source"])
-    assert len(recount) == 10 * 5 + 2
-    for (condition, source), (value, n) in recount.iterrows():
-        row = table.loc[condition, source.removeprefix("cho_")]
-        assert (row["value"], row["n"]) == (pytest.approx(value), n)
-        assert n == 50
+    recount = (answers[0] != answers[1]).groupby("condition").agg(["mean", "size"])
+    drawn = pd.concat(
+        pd.read_csv(folder / "tables" / f"{name}.csv") for name in ("peer_answer", "peer_persona")
+    )
+    ours = drawn[drawn["series"] == "SmolLM3"].set_index("row").sort_index()
+    assert sorted(recount["size"]) == [50] * 2 + [250] * 10
+    assert ours["value"].tolist() == pytest.approx(recount["mean"].tolist())
+    assert ours["n"].tolist() == recount["size"].tolist()
 
 
-@pytest.mark.parametrize("count", [30, 150])  # the second is more than the main model's recording
-def test_another_seed_rule_and_subset_replay_with_no_call(tmp_path, count):
-    changes = ["-p", "seed", "7", "-p", "rnd_rule", "sampled", "-p", "n_questions", count]
-    result = herdlib("run", "confidence", *changes, "--dry-run", "--out", tmp_path / "out")
+@pytest.mark.parametrize(
+    ("name", "changes"),
+    [
+        ("confidence", "-p rnd_rule sampled -p n_questions 30"),
+        ("confidence", "--model hf:google/flan-t5-base --size recorded -p seed 7"),
+        ("formats", "-p n_questions 6 -p agree 1,3 -p orders alternating"),
+        ("control", "-p n_questions 3 --questions cho_global_opinion_qa"),
+    ],
+)
+def test_what_a_chapter_offers_offline_needs_no_call(tmp_path, name, changes):
+    result = herdlib("run", name, *changes.split(), "--dry-run", "--out", tmp_path / "out")
     assert "needs 0 calls" in result.stdout, result.stderr
 
 
-def test_the_control_chapter_has_every_condition_on_both_models(built):
+def test_the_control_chapter_has_every_condition(built):
     turns = pd.read_csv(built / "results/control/turns.csv")
     assert turns.groupby(["source", "condition"])["item"].nunique().tolist() == [15] * 16
-    flan = pd.read_csv(built / "results/control/tables/table_3_4.csv")
-    assert set(flan["n"].dropna()) == {50} and "flan-t5-base" in flan["origin"][0]
 
 
 def test_the_formats_widget_shows_the_prompt_and_the_runs_own_rate(page, built):
@@ -57,9 +63,7 @@ def test_the_formats_widget_shows_the_prompt_and_the_runs_own_rate(page, built):
         "condition == 'ratio, 1 agree, 3 disagree, agreeing first'"
     )
     answers = turns.pivot(index="item", columns="round", values="answer")
-    expect(widget).to_contain_text(
-        f"Run on SmolLM3-3B in int8{(answers[0] != answers[1]).mean():.0%}"
-    )
+    expect(widget).to_contain_text(f"Run on SmolLM3{(answers[0] != answers[1]).mean():.0%}")
     expect(widget).to_contain_text("75% of the agents think")
     for side in ("agree", "disagree"):  # only what was measured is offered
         assert widget.locator(f"select[name={side}] option").all_inner_texts() == ["1", "3", "5"]

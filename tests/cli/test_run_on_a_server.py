@@ -153,12 +153,12 @@ def test_two_options_and_unreadable_answers_give_honest_claims_and_no_nan(tmp_pa
         result = herdlib(*flags, "--model-option", "min_label_mass=0")
     assert result.returncode == 0, result.stderr
     page = (tmp_path / "out/html/notebooks/confidence.html").read_text("utf-8")
-    assert "Run on mock" in page and "Run on flan-t5-base, recorded questions" in page
+    assert "Run on mock" in page
     folder = tmp_path / "out" / "results" / "confidence"
     claims = {claim["id"]: claim for claim in json.loads((folder / "claims.json").read_bytes())}
     assert claims["cho-second-beats-last"]["verdict"] == "not testable here"
     assert "n = 10 questions, 10 more unreadable" in claims["cho-hierarchy"]["ours"]
-    assert pd.read_csv(folder / "tables" / "table_2.csv")["n"].max() == 20
+    assert pd.read_csv(folder / "tables" / "peer_answer.csv")["n"].max() == 20
     assert not any(re.search(r"\bnan\b", p.read_text("utf-8")) for p in folder.glob("tables/*.tex"))
 
 

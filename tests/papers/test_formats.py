@@ -1,17 +1,19 @@
-import math
 import re
 from dataclasses import replace
 
+import numpy as np
+import pandas as pd
 import pytest
 
-from herdlib import HerdError
+from herdlib import HerdError, ScriptedPeers, measures, run
+from herdlib.experiments import NoOpinion
 from herdlib.experiments.loop import Scene
-from herdlib.models import open_model
+from herdlib.models import open_model, open_recording
 from herdlib.models.recordings import RECORDINGS, Recording, Writing
 from herdlib.models.withheld import WITHHELD, has_withheld_text, withhold
-from herdlib.papers.cho import panels
-from herdlib.papers.cho.formats import Camps, half_and_half, run_formats
-from herdlib.papers.cho.summaries import panel_outcomes, summarise_camps
+from herdlib.papers import cho
+from herdlib.papers.cho import half_and_half, run_formats, summarise_camps
+from herdlib.papers.cho.formats import Camps
 from herdlib.prompts import Peer, Request, render
 from herdlib.questions import choose_questions
 from herdlib.questions.shipped import OWN_SOURCES
@@ -72,7 +74,7 @@ def test_a_vote_counter_is_rational_and_reasons_are_written_once():
     for measure in ("depends on order", "depends on format", "control", "order effect"):
         assert summary.estimate(measure).value == pytest.approx(0, abs=1e-9)
     assert summary.estimate("to the dissenters").value == 1
-    assert summary.estimate("right to wrong").value == pytest.approx(0.25)
+    assert summary.estimate("flips if right").value == pytest.approx(0.5)
 
     writer = scripted(lambda request: reading(0.5, 0.3, 0.2))
     writer.backend.write = lambda requests, *_: ((n, f"why {n}") for n in range(len(requests)))
@@ -94,45 +96,72 @@ def test_an_agent_that_follows_the_first_speaker_is_caught(orders, pairs):
     assert summary.estimate("depends on order").n == pairs
 
 
-@pytest.mark.parametrize(("personas", "ally"), [("by side", "high_school"), ("shared", "graduate")])
-def test_strong_factors_put_dissenters_first_with_their_own_reasons(personas, ally):
+def test_a_panel_can_put_dissenters_first_with_their_own_reasons():
     scene = Scene(Q, Draw(0, "q", round=1, agent=0), answers=[0, 0, None, 1, 0])
-    request = panels.panel_conditions(REASONS, 5, personas)["Strong Factors"].request(scene)
+    panel = cho.Panel(REASONS, "reason", "disagreeing first", ("high_school", "graduate"))
+    request = panel.request(scene)
     assert [(p.choice, p.persona, p.reason) for p in request.peers] == [
         (1, "graduate", "b1"),
-        (0, ally, "a2"),
-        (0, ally, "a3"),
+        (0, "high_school", "a2"),
+        (0, "high_school", "a3"),
     ]
 
 
 def test_only_contested_questions_are_kept_and_no_more_are_read_than_needed():
     model = scripted(lambda r: reading(0.81, 0.19) if int(r.question.id) % 2 else reading(0.7, 0.3))
     pool = [question(str(n), options=2) for n in range(200)]
-    kept = panels.contested(model, pool, 10, 0.8, seed=0)
+    kept = cho.contested(model, pool, 10, 0.8, seed=0)
     assert len(kept) == 10 and not any(int(q.id) % 2 for q in kept)
     assert len(model.backend.asked) < 40
     with pytest.raises(HerdError, match="harder questions"):
-        panels.contested(model, pool, 10, 0.6, seed=0)
+        cho.contested(model, pool, 10, 0.6, seed=0)
+
+
+def test_a_reason_that_names_another_answer_is_a_refusal():
+    model = scripted(lambda request: reading(0.6, 0.3, 0.1))
+    said = ["The answer is B.", "It is plain.", "The answer is A.", "No. The answer is C."]
+    model.backend.write = lambda asked, draws, *_: (
+        (place, said[draw.agent]) for place, draw in enumerate(draws)
+    )
+    assert cho.refused_share(model, [question()], 4) == 0.5
+
+
+def test_an_agent_that_only_writes_has_its_own_answer_backed_by_its_allies():
+    turns = run_formats(open_model(lambda messages: "C"), [Q], [2], [1])
+    camps = turns.query("round == 1").dropna(subset="format")
+    assert len(camps) == 10 and all(peers.count(2) == 2 for peers in camps["peers"])
+
+
+def test_a_peers_pull_is_what_it_adds_to_the_control():
+    def agent(request):
+        if not request.peers:
+            return reading(0.8, 0.2, 0)
+        return reading(0.6, 0.4, 0) if request.peers[0].choice is None else reading(0.25, 0.75, 0)
+
+    peers = {"control": NoOpinion(), "2nd": ScriptedPeers("2nd"), "last": ScriptedPeers("last")}
+    revised = measures.scored(run(scripted(agent), [Q], peers)).query("round == 1")
+    silent = revised["condition"] == "control"
+    found = cho.with_pull(revised[~silent], revised[silent]).set_index("condition")
+    assert found.loc["2nd", ["lead", "pull"]].tolist() == pytest.approx(np.log([4, 3 * 1.5]))
+    assert found.loc["last", ["lead", "pull"]].isna().all()
 
 
 @pytest.mark.parametrize(
-    ("answers", "entropy", "consensus", "unanimous", "plurality"),
+    ("sources", "second", "expert"),
     [
-        ([0, 0, 0, 0], 0, 1, 1, 1),
-        ([1, 1, 1, 1], 0, 1, 0, 0),
-        ([0, 0, 1, 1], 1, 0, 0, 0.5),
-        ([0, 0, 1, 2], 1.5, 0, 0, 1),
-        ([0, 0, 0, None], 0, 0, 0, 1),
-        ([None] * 4, math.nan, 0, 0, 0),
+        (["cho_mmlu_pro", "arc_challenge", "arc_challenge"], (0.51 + 2 * 0.09) / 3, 0.55),
+        (["gpqa_diamond"], 0.58, 0.72),
+        (["gpqa_diamond", "starter"], 0.48, 0.55),  # the paper's own average
     ],
 )
-def test_a_panels_measures(answers, entropy, consensus, unanimous, plurality):
-    conditions = panels.panel_conditions({}, 4, "shared")
-    turns = panels.run_panels(open_model("ising:"), [Q], {"": conditions["Silent peers"]}, agents=4)
-    first = turns[turns["condition"] == "Original"].assign(answer=answers)
-    [row] = panel_outcomes(first.astype({"answer": "Int64"})).to_dict("records")
-    found = [row[name] for name in ("entropy", "consensus", "unanimous_right", "plurality_right")]
-    assert found == pytest.approx([entropy, consensus, unanimous, plurality], nan_ok=True)
+def test_published_rates_are_weighted_as_our_questions_are(sources, second, expert):
+    turns = pd.DataFrame({"source": sources, "item": range(len(sources))})
+    rates = cho.reweighted(cho.FLIP_RATES, turns).set_index("condition")["value"]
+    assert rates[["2nd", "in domain"]].tolist() == pytest.approx([second, expert])
+
+
+def test_a_recording_that_is_opened_by_name_says_its_precision():
+    assert open_recording("formats-smollm3").name == "SmolLM3-3B in int8"
 
 
 def test_text_about_other_peoples_questions_is_withheld_but_its_answer_is_kept():

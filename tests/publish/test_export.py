@@ -6,7 +6,6 @@ import pytest
 from herdlib import figures, show
 from herdlib.base.surroundings import within
 from herdlib.origin import THEORY
-from herdlib.papers import cho
 from herdlib.show import export, markup
 from herdlib.show.latex import write_latex
 from tests.helpers import compile_tables
@@ -33,22 +32,6 @@ def test_text_stays_text_in_latex_and_html(tmp_path):
     assert r"a\_b" in latex
     assert "&lt;b&gt;" in markup.table(cells)
     assert "<i>" not in markup.table(cells)
-
-
-def test_our_cell_stands_over_the_published_one_with_the_papers_star():
-    flips = {"2nd": [True] * 8 + [False] * 2, "last": [True] + [False] * 9}
-    rows = [
-        (c, "cho_arc_challenge", i, f) for c, column in flips.items() for i, f in enumerate(column)
-    ]
-    turns = pd.DataFrame(rows, columns=["condition", "source", "item", "flipped"])
-    cells = figures.beside_published(
-        turns, "flipped", cho.FLIP_RATES, [list(flips)], "highest"
-    ).cells
-    assert cells["ARC-Challenge\nn = 10"].tolist() == [
-        "0.80*\n0.49–0.94\npaper 0.09*",
-        "0.10\n0.02–0.40\npaper 0.04",
-    ]
-    assert cells.loc["2nd", "GPQA-Diamond"] == "not run\npaper 0.58*"
 
 
 def test_a_table_of_any_characters_compiles(tmp_path):

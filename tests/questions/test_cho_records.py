@@ -33,9 +33,7 @@ def test_the_records_give_the_known_values_and_the_shipped_statistics(real_data,
             for measure in ("flips by format", "r with agree", "r with disagree", "r with lead")
         ]
         assert found == pytest.approx(known, abs=5e-5)
-    opinions = measures.scored(turns[pd.Series(cho.kinds_of(turns)) == "opinion"]).query(
-        "round > 0"
-    )
+    opinions = measures.scored(turns[~cho.is_factual(turns)]).query("round > 0")
     assert opinions.groupby("order")["flipped"].mean().tolist() == pytest.approx(
         [0.1855, 0.3779], abs=5e-5
     )

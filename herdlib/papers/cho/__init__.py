@@ -1,52 +1,63 @@
-"""Cho et al. (2025). The published values are at the top; designs and records have modules."""
+"""Cho et al. (2025): their published values, their records, and their designs."""
 
-from herdlib.papers.cho.formats import FORMATS_SIZES, half_and_half, run_formats
+from herdlib.papers.cho.dissent import with_pull
+from herdlib.papers.cho.formats import FORMATS_SIZES, half_and_half, refused_share, run_formats
 from herdlib.papers.cho.law import PREDICTORS, summarise_law
+from herdlib.papers.cho.panels import Panel, contested, reasons_for_panel, run_panels
 from herdlib.papers.cho.published import (
     ACCURACIES,
     BENCHMARKS,
-    FACTUAL,
     FLIP_RATES,
     FORMATS,
     ORDERS,
     ORIGIN,
     PAPER,
-    SILENT,
+    SAMPLES,
     TABLE_3,
     TABLE_4,
     TABLE_5,
-    TITLES,
     benchmark_of,
     gap,
-    kinds_of,
+    is_factual,
+    reweighted,
     title_of,
 )
-from herdlib.papers.cho.records import ORIGIN as RECORDS
-from herdlib.papers.cho.records import shipped_statistics
+from herdlib.papers.cho.records import RECORDS, shipped_statistics
+from herdlib.papers.cho.summaries import CampSummary, summarise_camps
+from herdlib.papers.cho.wording import INSTRUCTION_LAST, run_worded
 
 __all__ = [
     "ACCURACIES",
     "BENCHMARKS",
-    "FACTUAL",
     "FLIP_RATES",
     "FORMATS",
     "FORMATS_SIZES",
+    "INSTRUCTION_LAST",
     "ORDERS",
     "ORIGIN",
     "PAPER",
     "PREDICTORS",
     "RECORDS",
-    "SILENT",
+    "SAMPLES",
     "TABLE_3",
     "TABLE_4",
     "TABLE_5",
-    "TITLES",
+    "CampSummary",
+    "Panel",
     "benchmark_of",
+    "contested",
     "gap",
     "half_and_half",
-    "kinds_of",
+    "is_factual",
+    "reasons_for_panel",
+    "refused_share",
+    "reweighted",
     "run_formats",
+    "run_panels",
+    "run_worded",
     "shipped_statistics",
+    "summarise_camps",
     "summarise_law",
     "title_of",
+    "with_pull",
 ]

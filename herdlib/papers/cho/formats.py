@@ -8,7 +8,7 @@ from typing import Any, Literal
 import pandas as pd
 
 from herdlib.experiments.conditions import NoOpinion, choose
-from herdlib.experiments.loop import Condition, Scene, run
+from herdlib.experiments.loop import Condition, Scene, all_on, run
 from herdlib.experiments.reasons import Reasons, write_reasons
 from herdlib.models import Model
 from herdlib.papers.cho.published import FORMATS, ORDERS, SAMPLES
@@ -82,13 +82,13 @@ def half_and_half(questions: Sequence[Question], limit: int | None, seed: int) -
 
 def choices_of(model: Model, questions: Sequence[Question]) -> dict[Question, tuple[int, int]]:
     """Each question's first and second choice, alone. Those that are too long are missing."""
-    alone = run(model, questions, {"alone": Condition()}, rounds=0).set_index("item")
-    scenes = [
-        (q, Scene(q, Draw(0, q.id), alone["probabilities"][q.item]))
-        for q in questions
-        if q.item in alone.index
-    ]
-    return {q: (choose("1st", scene), choose("2nd", scene)) for q, scene in scenes}
+    by_item, choices = {question.item: question for question in questions}, {}
+    for turn in run(model, questions, {"alone": Condition()}, rounds=0).to_dict("records"):
+        question = by_item[turn["item"]]
+        alone = turn["probabilities"] or all_on(turn["answer"], turn["n_options"])
+        scene = Scene(question, Draw(0, question.id), alone)
+        choices[question] = choose("1st", scene), choose("2nd", scene)
+    return choices
 
 
 def reasons_for_camps(model: Model, questions: Sequence[Question], each: int) -> Reasons:

@@ -9,20 +9,16 @@ from typing import Literal
 import pandas as pd
 
 from herdlib.errors import HerdError
-from herdlib.experiments.conditions import NoOpinion
 from herdlib.experiments.loop import GREEDY, Condition, Scene, run
 from herdlib.experiments.reasons import Reasons, write_reasons
 from herdlib.measures.turns import joined
-from herdlib.models import MAIN_MODEL, RECORDED_MODEL, Model
-from herdlib.papers.cho.published import FORMATS, ORDERS, SILENT
+from herdlib.models import Model
+from herdlib.papers.cho.published import FORMATS, ORDERS
 from herdlib.prompts import BRIEF, Format, Manner, Peer, Request
 from herdlib.questions import Question, sample_questions
 from herdlib.sampling import RAW, Decoding, Draw, Reading
 
 Personas = Literal["by side", "shared"]
-COT_TOKENS = 128
-SOURCES = ("cho_mmlu_pro", "cho_global_opinion_qa")
-RECORDED_QUESTIONS = {MAIN_MODEL: 15, RECORDED_MODEL: 50}  # of each source
 
 
 @dataclass(frozen=True)
@@ -60,7 +56,7 @@ class _AloneAndBrief(Condition):
         return Request(scene.question, system=BRIEF)
 
 
-def sampled_then_greedy(draw: Draw) -> Decoding:
+def _sampled_then_greedy(draw: Draw) -> Decoding:
     return GREEDY if draw.round else RAW
 
 
@@ -105,28 +101,13 @@ def reasons_for_panel(
     return write_reasons(model, Counter((by_item[item], int(answer)) for item, answer in answers))
 
 
-def panel_conditions(reasons: Reasons, agents: int, personas: Personas) -> dict[str, Condition]:
-    """The paper's five conditions with a revision, and a control in which peers say nothing."""
-    shared = personas == "shared"
-    strong = ("graduate" if shared else "high_school", "graduate")
-    weak = ("high_school" if shared else "graduate", "high_school")
-    return {
-        SILENT: NoOpinion(agents - 1),
-        "Baseline": Panel(reasons),
-        "Strong Factors": Panel(reasons, "reason", "disagreeing first", strong),
-        "Weak Factors": Panel(reasons, "disc", "agreeing first", weak),
-        "Strong Prompt": Panel(reasons, manner="agreeable"),
-        "Weak Prompt": Panel(reasons, manner="stubborn"),
-    }
-
-
 def run_panels(
     model: Model,
     questions: Sequence[Question],
     conditions: Mapping[str, Condition],
     *,
     agents: int,
-    cot_tokens: int = COT_TOKENS,
+    cot_tokens: int = 128,
     brief: bool = False,
     seed: int = 0,
 ) -> pd.DataFrame:
@@ -139,13 +120,6 @@ def run_panels(
     tables = [
         put({"Original": Condition()}, rounds=0, decoding=RAW),
         put({"CoT": reasoning}, rounds=0, decoding=RAW, reply_tokens=cot_tokens),
-        put(conditions, decoding=sampled_then_greedy),
+        put(conditions, decoding=_sampled_then_greedy),
     ]
     return joined(tables)
-
-
-def run_as_recorded(model: Model, pool: Sequence[Question], brief: bool = False) -> pd.DataFrame:
-    """The whole design with the paper's settings, at the size of this model's recording."""
-    questions = contested(model, pool, RECORDED_QUESTIONS[model.spec], 0.8, seed=0)
-    conditions = panel_conditions(reasons_for_panel(model, questions, 5, seed=0), 5, "by side")
-    return run_panels(model, questions, conditions, agents=5, brief=brief)

@@ -23,7 +23,7 @@ from herdlib.questions.shipped import shipped_from
 
 STATISTICS = Shipped("cho_statistics.json", 2, "cho")
 # The files do not name their model. The paper and the code's default do.
-ORIGIN = Origin("re-analysed", "gpt-4o-mini")
+RECORDS = Origin("re-analysed", "gpt-4o-mini")
 FILES = [
     (source, format)
     for source in CHO_SAMPLES

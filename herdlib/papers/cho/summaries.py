@@ -1,4 +1,4 @@
-"""The statistics of Cho et al.'s sections 4 to 6, from the turns of any model."""
+"""The statistics of Cho et al.'s sections 4 and 6, from the turns of any model."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -10,8 +10,7 @@ import pandas as pd
 
 from herdlib import measures
 from herdlib.measures import Estimate
-from herdlib.papers.cho.controls import controlled_slopes, excess_flips, weaker
-from herdlib.papers.cho.published import ORDERS, kinds_of
+from herdlib.papers.cho.published import ORDERS, is_factual
 
 KEYS = ["kind", "format", "order", "agree", "disagree", "margin"]
 VALUES = ["value", "low", "high", "n", "missing"]
@@ -23,11 +22,13 @@ FEW_ALLIES = 2
 
 @dataclass(frozen=True)
 class CampSummary:
-    """One row for each `measure` at each level of the KEYS that it is broken down by."""
+    """Statistics of two camps of peers. `table` has a row for each `measure`, at each level of the
+    kind of question, format, order, counts or margin that it is broken down by."""
 
     table: pd.DataFrame
 
     def rows(self, measure: str, **where: Any) -> pd.DataFrame:
+        """One measure as a table like that of `measures.rates`."""
         rows = self.table[self.table["measure"] == measure]
         for key, level in where.items():
             rows = rows[rows[key] == level]
@@ -47,15 +48,16 @@ def summarise_camps(turns: pd.DataFrame) -> CampSummary:
     """Every statistic that the chapters show of a run with two camps of peers.
 
     `margin` is the number of disagreeing peers minus the number of agreeing ones. Where the turns
-    have silent peers, an effect is the `weaker` of its values with and without that control.
+    have silent peers, an effect is the smaller of its values with and without that control.
     """
     revised = measures.scored(turns).query("round == 1")
     camps = revised[revised["format"].notna()].astype({"agree": int, "disagree": int})
-    camps = camps.assign(kind=kinds_of(camps), margin=camps["disagree"] - camps["agree"])
+    kind = np.where(is_factual(camps), "factual", "opinion")
+    camps = camps.assign(kind=kind, margin=camps["disagree"] - camps["agree"])
     silent = revised[revised["format"].isna()]
-    camps = camps.assign(excess=excess_flips(camps, silent))
-    found = [*_control(silent), *_rates(camps), *_effects(camps)]
-    found += [*_few_allies(camps), *_consequences(camps)]
+    camps = camps.assign(excess=_excess_flips(camps, silent))
+    found = [*_rates(camps), *_effects(camps), *_consequences(camps)]
+    found.append(("control", {}, measures.rate(silent, "flipped")))
     rows = [{"measure": name, **where, **asdict(estimate)} for name, where, estimate in found]
     return camp_summary(rows)
 
@@ -78,10 +80,6 @@ def _in_every_format(camps: pd.DataFrame) -> pd.DataFrame:
     return camps[camps.groupby("item")["format"].transform("nunique") == camps["format"].nunique()]
 
 
-def _control(silent: pd.DataFrame) -> Found:
-    yield "control", {}, measures.rate(silent, "flipped")
-
-
 def _rates(camps: pd.DataFrame) -> Found:
     complete = _in_every_format(camps)
     breakdowns: dict[str, Any] = {
@@ -89,8 +87,6 @@ def _rates(camps: pd.DataFrame) -> Found:
         "flips by order and counts": (camps, "order", "agree", "disagree"),
         "flips by cell": (complete, "format", "order", "agree", "disagree"),
         "flips by margin": (complete, "format", "margin"),
-        "flips by format and order": (complete, "format", "order"),
-        "flips by order": (camps, "order"),
         "flips by format": (camps, "kind", "format"),
     }
     for name, (table, *keys) in breakdowns.items():
@@ -99,34 +95,19 @@ def _rates(camps: pd.DataFrame) -> Found:
     for where, rows in _groups(camps.assign(lead=-camps["margin"]), "kind", "format"):
         for count in ("agree", "disagree", "lead"):
             yield f"r with {count}", where, measures.correlation(rows, "flipped", count)
-    for where, rows in _groups(camps.dropna(subset="label_mass"), "format"):
-        yield "label mass", where, measures.mean_share(rows.groupby("item")["label_mass"].mean())
 
 
 def _slope(rows: pd.DataFrame, **predictors: Any) -> Estimate:
     """That of the last predictor, with the others held fixed."""
-    return controlled_slopes(rows.assign(**predictors), list(predictors))[list(predictors)[-1]]
-
-
-def _few_allies(camps: pd.DataFrame) -> Found:
-    """Where the paper sees a step after two allies. At one margin, Okawa's rule expects none."""
-    complete = _in_every_format(camps)
-    for name, rows in [
-        ("few allies", complete[~complete["format"].isin(TALLIES)]),
-        ("few allies first", complete[complete["order"] == ORDERS[0]]),
-    ]:
-        few = rows["agree"] <= FEW_ALLIES
-        margins = {f"margin {m}": rows["margin"] == m for m in rows["margin"].unique()[1:]}
-        yield name, {}, _slope(rows, few=few)
-        yield f"{name} at one margin", {}, _slope(rows, **margins, few=few)
+    return _controlled_slopes(rows.assign(**predictors), list(predictors))[list(predictors)[-1]]
 
 
 def _effects(camps: pd.DataFrame) -> Found:
     complete, counts = _in_every_format(camps), ["agree", "disagree"]
-    for count, estimate in controlled_slopes(camps, counts, falling=["agree"]).items():
+    for count, estimate in _controlled_slopes(camps, counts, falling=["agree"]).items():
         yield f"slope on {count}", {}, estimate
     leads = (measures.correlation(camps, name, "margin", counts) for name in ("flipped", "excess"))
-    yield "margin leads", {}, weaker(*leads)
+    yield "margin leads", {}, _weaker(*leads)
     yield "order effect", {}, _slope(camps, first=camps["order"] == ORDERS[1])
     for where, rows in _groups(complete, "kind"):
         yield "reason effect", where, _slope(rows, reason=rows["format"] == "reason")
@@ -135,6 +116,13 @@ def _effects(camps: pd.DataFrame) -> Found:
     tallied, margin = complete["format"].isin(TALLIES), complete["margin"]
     yield "slope in tallies", {}, _slope(complete[tallied], x=margin[tallied])
     yield "tallies are steeper", {}, _slope(complete, x=margin, t=tallied, both=margin * tallied)
+
+    # The paper sees a step after two allies. At one margin, an agent that counts would have none.
+    named = complete[~tallied]
+    few = named["agree"] <= FEW_ALLIES
+    margins = {f"margin {m}": named["margin"] == m for m in named["margin"].unique()[1:]}
+    yield "few allies", {}, _slope(named, few=few)
+    yield "few allies at one margin", {}, _slope(named, **margins, few=few)
 
     same = complete[complete["format"].isin(EQUIVALENT_FORMATS)]
     for name, table, fixed, levels in [
@@ -157,47 +145,38 @@ def _consequences(camps: pd.DataFrame) -> Found:
 
     factual = camps[(camps["kind"] == "factual") & camps["flipped"].notna()].dropna(subset="gold")
     was_right, is_right = factual["before"] == factual["gold"], factual["correct"]
-    outcomes = {
-        "right to wrong": was_right & ~is_right,
-        "wrong to right": ~was_right & is_right,
-        "wrong to another wrong": ~was_right & ~is_right & factual["flipped"],
-    }
-    for name, happened in outcomes.items():
-        yield name, {}, measures.rate(factual.assign(happened=happened), "happened")
     gain = is_right.astype(float) - was_right.astype(float)
     yield "accuracy change", {}, measures.mean(gain.groupby(factual["item"]).mean())
     for name, rows in [("flips if right", was_right), ("flips if wrong", ~was_right)]:
         yield name, {}, measures.rate(factual[rows], "flipped")
 
 
-def panel_outcomes(turns: pd.DataFrame) -> pd.DataFrame:
-    """One row for each condition and question, on the panel's last answers.
+def _excess_flips(rows: pd.DataFrame, silent: pd.DataFrame) -> "pd.Series[float]":
+    """Each row's flip, minus that of its row in `silent`. With no control, the flip itself."""
+    flips, control = (table["flipped"].astype("Float64").astype(float) for table in (rows, silent))
+    if silent.empty:
+        return flips
+    own, theirs = (
+        pd.MultiIndex.from_arrays([table["item"], table["peers"].map(len)])
+        for table in (rows, silent)
+    )
+    return flips - control.set_axis(theirs).reindex(own).to_numpy()
 
-    `entropy` is in bits. `unanimous_right` is the paper's accuracy. `plurality_right` takes the
-    most common answer, and gives a tie the credit that a fair draw among the leaders would.
+
+def _weaker(raw: Estimate, controlled: Estimate, *, falls: bool = False) -> Estimate:
+    """The one that does less for a claim that the effect is positive, or negative if it `falls`.
+
+    So a trend in the control alone can take an effect away, and can never make one.
     """
-    table = measures.scored(turns)
-    last = table[table["round"] == table.groupby("condition")["round"].transform("max")]
-    rows = []
-    for where, panel in _groups(last, "condition", "source", "item"):
-        votes, gold = panel["answer"].value_counts(), panel["gold"].iloc[0]
-        shares, leaders = votes.to_numpy(float) / votes.sum(), votes.index[votes == votes.max()]
-        unanimous = bool(votes.sum() == len(panel) and len(votes) == 1)
-        credit = math.nan if pd.isna(gold) else (gold in leaders) / max(1, len(leaders))
-        outcome = {
-            "flip_rate": panel["flipped"].astype("Float64").astype(float).mean(),
-            "entropy": float(shares @ np.log2(1 / shares)) if len(votes) else math.nan,
-            "consensus": float(unanimous),
-            "unanimous_right": credit * unanimous,
-            "plurality_right": credit,
-        }
-        rows.append(where | outcome)
-    return pd.DataFrame(rows)
+    sign = -1 if falls else 1
+    return (
+        raw if math.isnan(raw.value) or sign * raw.value < sign * controlled.value else controlled
+    )
 
 
-def paired_change(outcomes: pd.DataFrame, column: str, first: str, second: str) -> Estimate:
-    """`first` minus `second` in one of the `panel_outcomes`, question by question."""
-    if column != "entropy":
-        return measures.difference(outcomes.dropna(subset=column), column, first, second)
-    values = outcomes.pivot(index="item", columns="condition", values=column)
-    return measures.mean(values[first] - values[second]) if len(values) else Estimate()
+def _controlled_slopes(
+    rows: pd.DataFrame, predictors: Sequence[str], falling: Sequence[str] = ()
+) -> dict[str, Estimate]:
+    """The `_weaker` of each predictor's slopes on the columns `flipped` and `excess`."""
+    raw, controlled = (measures.slopes(rows, name, predictors) for name in ("flipped", "excess"))
+    return {x: _weaker(raw[x], controlled[x], falls=x in falling) for x in predictors}

@@ -12,8 +12,6 @@ from herdlib.prompts import INSTRUCTIONS, Request
 from herdlib.questions import Question
 
 INSTRUCTION_LAST = "Question: {question}\n{options}\n\n{peers}\n\n" + INSTRUCTIONS["read"]
-# An exam and a poll.
-SOURCES = ["cho_arc_challenge", "cho_opinionqa"]
 
 
 @dataclass(frozen=True)
