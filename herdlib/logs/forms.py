@@ -40,7 +40,6 @@ class Form(NamedTuple):
     cells: pd.DataFrame
     roles: dict[str, list[str]]
     notes: list[str]
-    warnings: list[str]
 
 
 def is_form(names: Sequence[str]) -> bool:
@@ -51,11 +50,13 @@ def is_form(names: Sequence[str]) -> bool:
 
 def read_form(cells: pd.DataFrame, chosen: Mapping[str, Sequence[str]]) -> Form | None:
     """None unless a header asks for a nickname, or the sheet has a form's times or its rounds."""
-    if _like(f"^({_OF_A_PROGRAM})$", list(cells)):
+    if _like(f"^({_OF_A_PROGRAM})$", list(cells.columns)):
         return None
     cells = _without_extra_headers(cells)
-    free = [x for x in cells if not cells[x].str.fullmatch(_NO_ANSWER).all()]
-    given = {role: [x for y in names for x in called(y, cells)] for role, names in chosen.items()}
+    free = [x for x in cells.columns if not cells[x].str.fullmatch(_NO_ANSWER).all()]
+    given = {
+        role: [x for y in names for x in called(y, cells.columns)] for role, names in chosen.items()
+    }
     if not all(given.values()):  # the reader of logs says which name it lacks
         return None
     free = [x for x in free if not any(x in names for names in given.values())]
@@ -63,11 +64,16 @@ def read_form(cells: pd.DataFrame, chosen: Mapping[str, Sequence[str]]) -> Form 
     accounts = [x for pattern in _ACCOUNTS for x in _like(f"^({pattern})$", free)]
     is_poll = {"Date", "Session", "Voter"} <= set(cells)
     has_people = accounts and (times or is_poll or round_columns(free))
-    if not (_like(_ASKED["agent"], list(cells)) or has_people or (times and _like(_ASKS, free))):
+    if not (
+        _like(_ASKED["agent"], list(cells.columns)) or has_people or (times and _like(_ASKS, free))
+    ):
         return None
 
     free = [x for x in free if x not in times + accounts + _like(_ASIDE, free)]
-    roles = {"time": times[-1:], "trial": ["Session"] if is_poll else []} | given
+    roles: dict[str, list[str]] = {
+        "time": times[-1:],
+        "trial": ["Session"] if is_poll else [],
+    } | given
     if "Submitted Date/Time" in cells and len(pair := _like("^Unnamed: ", free)) == 2:  # Zoom's
         roles = {"item": pair[:1], "answer": pair[1:]} | roles
     for role in ("agent", "round", "item", "condition", "gold", "trial"):
@@ -83,14 +89,14 @@ def read_form(cells: pd.DataFrame, chosen: Mapping[str, Sequence[str]]) -> Form 
         )
     if roles["round"] and not roles["agent"]:
         raise HerdError(
-            f"No header of this form asks for a nickname. It has {'; '.join(cells)[:400]}. "
+            f"No header of this form asks for a nickname. It has {'; '.join(cells.columns)[:400]}. "
             "Say which tells people apart, with --column agent=NAME."
         )
     cells = cells.replace({x: {"NA": ""} for x in roles["answer"]})  # R writes it for a blank
     kept = [x for names in roles.values() for x in names]
     unread = "; ".join(f"“{x[:60]}”" for x in free if x not in kept)
     notes = [f"These columns were not read: {unread}."] if unread else []
-    return Form(cells[list(dict.fromkeys(kept))], {x: y for x, y in roles.items() if y}, notes, [])
+    return Form(cells[list(dict.fromkeys(kept))], {x: y for x, y in roles.items() if y}, notes)
 
 
 def _without_extra_headers(cells: pd.DataFrame) -> pd.DataFrame:
@@ -98,8 +104,8 @@ def _without_extra_headers(cells: pd.DataFrame) -> pd.DataFrame:
     if not {"StartDate", "ResponseId"} <= set(cells):
         return cells
     is_header = ~cells["StartDate"].str.match(r"\d")
-    texts = cells[is_header].iloc[0] if is_header.any() else {}
-    worded = {x: str(texts.get(x, x)) for x in _like(r"^Q(ID)?[\d_]+$", list(cells))}
+    texts = cells[is_header].iloc[0].to_dict() if is_header.any() else {}
+    worded = {x: str(texts.get(x, x)) for x in _like(r"^Q(ID)?[\d_]+$", list(cells.columns))}
     worded = {x: y for x, y in worded.items() if list(worded.values()).count(y) == 1}
     is_preview = cells.get("Status", cells["StartDate"]) == "Survey Preview"
     return cells[~is_header & ~is_preview].rename(columns=worded)

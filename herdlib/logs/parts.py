@@ -105,7 +105,7 @@ def _tidied(table: Table, form: forms.Form, told: Account) -> Table:
     turns = pd.concat(parts, ignore_index=True)
     tidy, notes, warnings = people.tidied(turns, lambda row: table.rows[row].place)
     told.notes += form.notes + notes
-    told.warnings += form.warnings + warnings
+    told.warnings += warnings
     told.skipped["set aside"] += len(table.rows) - tidy["row"].nunique()
     columns = [
         x for x in tidy if x == "answer" or (x not in ("row", "time") and (tidy[x] != "").any())

@@ -36,7 +36,7 @@ def tallies_of(score: Score) -> list[list[Tally]]:
         spelt = {x: _spelling(x, rows) for x in sorted(commonest)}
         played = rows[rows["numbered"] <= last] if item == in_play else rows
         for half, group in sorted(played.groupby("condition"), key=lambda x: x[0] == control):
-            parts = f"Item {item}" if str(item).isdigit() else item, half
+            parts = f"Item {item!s}" if str(item).isdigit() else item, half
             name = ", ".join(shortened(part) for part in parts if part != "")
             rounds = []
             for number, answers in list(group.groupby("numbered")["answer"])[-MOST_ROUNDS:]:
@@ -44,7 +44,7 @@ def tallies_of(score: Score) -> list[list[Tally]]:
                 unread = int(answers.isna().sum())
                 rest = len(answers) - unread - sum(n for _, n in counts)
                 counts += [x for x in [("(other)", rest), ("(unreadable)", unread)] if x[1]]
-                rounds.append(Tally(f"Round {number}" + (f" ({name})" if name else ""), counts))
+                rounds.append(Tally(f"Round {number!s}" + (f" ({name})" if name else ""), counts))
             found.append(rounds)
     return found
 
