@@ -4,6 +4,7 @@ from herdlib.experiments.competence import all_alone
 from herdlib.experiments.conditions import Expert, NoOpinion, Reversed, ScriptedPeers
 from herdlib.experiments.debate import Debate
 from herdlib.experiments.loop import Condition, run
+from herdlib.experiments.prediction import Responses
 from herdlib.experiments.response import read_responses
 
 __all__ = [
@@ -11,6 +12,7 @@ __all__ = [
     "Debate",
     "Expert",
     "NoOpinion",
+    "Responses",
     "Reversed",
     "ScriptedPeers",
     "all_alone",

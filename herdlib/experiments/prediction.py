@@ -1,5 +1,6 @@
-"""From one agent's readings to what is needed to predict a debate: its curve, and the rule's."""
+"""From one agent's readings to what is needed to predict a debate: its curve, and the fit."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -9,7 +10,8 @@ import scipy
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import expit, logit
 
-from herdlib import ising, measures
+from herdlib import ising
+from herdlib.errors import HerdError
 from herdlib.experiments.debate import Debate
 from herdlib.questions import Question
 from herdlib.sampling import RAW, Decoding, Reading
@@ -46,14 +48,26 @@ class Responses:
     peers: int
     left_out: dict[str, str]
 
+    @property
+    def questions(self) -> list[Question]:
+        return [response.question for response in self.each[::2]]
+
+    def only(self, questions: Collection[Question]) -> "Responses":
+        """The responses to some of the questions."""
+        kept = tuple(response for response in self.each if response.question in questions)
+        if not kept:
+            raise HerdError("None of these questions has been read. Give other questions.")
+        return replace(self, each=kept)
+
     @cached_property
     def table(self) -> pd.DataFrame:
-        """One row for each reading with peers."""
+        """One row for each reading with peers, of whom `count` give the first option."""
         return pd.DataFrame(
             {
                 "item": response.question.item,
                 "order": response.debate.order,
                 "peers": answers,
+                "count": answers.count(0),
                 "peer_sum": len(answers) - 2 * sum(answers),
                 "chance": chance_of_first(reading, RAW),
                 "log_odds": _log_odds(reading),
@@ -94,7 +108,7 @@ class Responses:
         return max(0.0, self.fit.conformity.value * self.peers)
 
     @cached_property
-    def leans(self) -> NDArray[np.float64]:
+    def biases(self) -> NDArray[np.float64]:
         """Each prompt's own bias: its log-odds of +1 when the peers are evenly split."""
         prompts = self.table.groupby(["item", "order"], sort=False)
         if self.has_odds:
@@ -104,13 +118,13 @@ class Responses:
             pulls = 2 * self.fit.conformity.value * rows["peer_sum"].to_numpy()
             wanted, far = np.clip(rows["chance"].mean(), FLOOR, 1 - FLOOR), 20 + abs(pulls).max()
             return float(
-                scipy.optimize.brentq(lambda lean: expit(pulls + lean).mean() - wanted, -far, far)
+                scipy.optimize.brentq(lambda bias: expit(pulls + bias).mean() - wanted, -far, far)
             )
 
         return np.array([matching(rows) for _, rows in prompts])
 
     @cached_property
-    def leans_alone(self) -> NDArray[np.float64]:
+    def biases_alone(self) -> NDArray[np.float64]:
         """Each prompt's log-odds of +1 with no peers."""
         odds = [_log_odds(response.alone) for response in self.each]
         return np.asarray(np.nan_to_num(odds, posinf=-logit(FLOOR), neginf=logit(FLOOR)))
@@ -120,56 +134,31 @@ class Responses:
         agents: int,
         *,
         temperature: float,
-        bias: float = 0,
+        logit_bias: float = 0,
         top_p: float = 1,
-        cancel_lean: bool = False,
+        cancel_bias: bool = False,
     ) -> ising.Kind:
         """Agents who answer as the model did. It has one setting for each of the prompts.
 
-        `bias` is a logit bias on +1. With `cancel_lean`, the opposite of the prompt's own lean is
-        added to it, alone and with peers, so that `bias` is all the lean there is.
+        `logit_bias` favours +1. With `cancel_bias`, each prompt's own bias is first taken away,
+        alone and with peers, so that `logit_bias` is all the bias there is.
         """
-
-        leans = (self.leans_alone, self.leans) if cancel_lean else np.zeros((2, len(self.each)))
-        alone, with_peers = ([Decoding(temperature, top_p, (b,)) for b in bias - x] for x in leans)
+        own = (self.biases_alone, self.biases) if cancel_bias else np.zeros((2, len(self.each)))
+        alone, with_peers = (
+            [Decoding(temperature, top_p, (logit_bias - bias,)) for bias in biases]
+            for biases in own
+        )
         return ising.Kind(
             agents,
             [chance_of_first(r.alone, d) for r, d in zip(self.each, alone, strict=True)],
             [r.curve(d).clip(0, 1) for r, d in zip(self.each, with_peers, strict=True)],
         )
 
-    def fitted(
-        self,
-        agents: int,
-        *,
-        temperature: float,
-        bias: ArrayLike = 0,
-        top_p: float = 1,
-        cancel_lean: bool = False,
-        peers: int | None = None,
-    ) -> ising.Kind:
-        """Like `measured`, for agents who follow the fitted rule, and may hear fewer `peers`."""
-        alone, with_peers = (
-            ising.ising_kind(
-                agents,
-                peers=self.peers if peers is None else peers,
-                conformity=self.fit.conformity.value,
-                bias=np.add(bias, (not cancel_lean) * leans),
-                temperature=temperature,
-                top_p=top_p,
-            )
-            for leans in (self.leans_alone, self.leans)
-        )
-        return ising.Kind(agents, alone.start, with_peers.curve)
-
     def by_question(self, values: ArrayLike) -> "pd.Series[float]":
         """One value for each prompt, averaged over the two orders of each question."""
         items = [response.question.item for response in self.each]
-        return pd.Series(np.asarray(values, dtype=float), items).groupby(level=0).mean()
-
-    def consensus(self, kind: ising.Kind, rounds: int) -> measures.Estimate:
-        """The expected |m| of such a group, with its interval over the questions."""
-        return measures.mean_share(self.by_question(ising.consensus([kind], rounds)))
+        prompts = pd.Series(np.asarray(values, dtype=float), pd.Index(items, name="item"))
+        return prompts.groupby("item").mean()
 
 
 def chance_of_first(reading: Reading, decoding: Decoding) -> float:

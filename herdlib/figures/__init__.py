@@ -1,6 +1,6 @@
 """Figures and tables, in one style for the whole book."""
 
-from herdlib.figures.physics import conformity_map, fit_report, phase_maps, response_plot
+from herdlib.figures.physics import conformity_map
 from herdlib.figures.plots import canvas, curves, dots, heatmap
 from herdlib.figures.societies import conformity_by_round, p_values, society_grid
 from herdlib.figures.tables import (
@@ -24,13 +24,10 @@ __all__ = [
     "curves",
     "dots",
     "estimates",
-    "fit_report",
     "grid",
     "heatmap",
     "p_values",
-    "phase_maps",
     "read_aloud",
-    "response_plot",
     "society_grid",
     "solo_report",
     "turns_of",

@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-
-import pandas as pd
+from itertools import product
 
 from herdlib.experiments.debate import Debate
 from herdlib.experiments.loop import run
@@ -70,21 +69,15 @@ def portfolios(model: Model, questions: Sequence[Question]) -> None:
         run(model, questions, debate, agents=10, rounds=7, trials=20, decoding=decoding)
 
 
-def free_portfolios(model: Model, questions: Sequence[Question] = ()) -> pd.DataFrame:
+def free_portfolios(model: Model, questions: Sequence[Question]) -> None:
     """The whole portfolios that four agents write in six debates of three rounds, with seed 0, at
     the temperatures 0.2 and 1.1; and in one round without interaction. Each is scaled to the
     budget before its peers see it."""
-    debate = PortfolioDebate(rescaled=True)
-    designs = [("debate", debate, 3), ("control", replace(debate, heard=0), 1)]
-    tables = [
+    for temperature, (heard, rounds) in product((0.2, 1.1), [(None, 3), (0, 1)]):
         run(
-            model, [FREE_PORTFOLIO], {name: condition}, agents=4, rounds=rounds, trials=6,
-            decoding=Decoding(temperature), reply_tokens=REPLY_TOKENS,
-        ).assign(temperature=temperature)
-        for temperature in (0.2, 1.1)
-        for name, condition, rounds in designs
-    ]  # fmt: skip
-    return pd.concat(tables, ignore_index=True)
+            model, [FREE_PORTFOLIO], {"debate": PortfolioDebate(heard)}, agents=4, rounds=rounds,
+            trials=6, decoding=Decoding(temperature), reply_tokens=REPLY_TOKENS,
+        )  # fmt: skip
 
 
 def debates_on_a_server(model: Model, questions: Sequence[Question]) -> None:

@@ -332,7 +332,7 @@ def turns(table: pd.DataFrame, origin: Origin) -> None:
 
 
 def readings(responses: Responses, origin: Origin) -> None:
-    """Say what was read and what was left out or is uncertain, and save the readings."""
+    """Say what was read and what was left out or is uncertain, and save the readings and fit."""
     rows = responses.table
     orders, possible = len(responses.each[0].readings), 2**responses.peers
     named = "; ".join(f"{item} ({reason})" for item, reason in responses.left_out.items())
@@ -344,12 +344,19 @@ def readings(responses: Responses, origin: Origin) -> None:
         f"The mean label mass is {rows['label_mass'].mean():.3f}.",
         f"Left out: {named}." if named else "",
         ""
+        if all(question.options == ("Jane", "John") for question in responses.questions)
+        else "Where the text says Jane, read a question's first option, or its right answer if it "
+        "had more than two.",
+        ""
         if responses.has_odds
         else "Some readings are counts of samples or lack an option, so the fit is to the chances "
         "and not to their log-odds. No bias or temperature can bring back an option that was not "
         "seen, so the predictions overstate the consensus.",
     )
+    credits(responses.questions)
     save("readings", rows, [origin])
+    fit = {"conformity": responses.fit.conformity, "bias": responses.fit.bias}
+    save("fits", pd.DataFrame([{"measure": k} | asdict(v) for k, v in fit.items()]), [origin])
 
 
 def credits(questions: Sequence[Question]) -> None:

@@ -15,25 +15,25 @@ function chanceOfFirst(reading, { temperature, top_p = 1 }, bias) {
 }
 
 const average = (values) => values.reduce((sum, value) => sum + value, 0) / values.length;
-const logitBias = (lean, { bias, cancel_lean }) => bias - (cancel_lean ? lean : 0);
+const logitBias = (own, { bias, cancel_bias }) => bias - (cancel_bias ? own : 0);
 
 function measured(prompt, settings) {
-  const bias = logitBias(prompt.lean, settings);
+  const bias = logitBias(prompt.bias, settings);
   return {
-    start: chanceOfFirst(prompt.alone, settings, logitBias(prompt.lean_alone, settings)),
+    start: chanceOfFirst(prompt.alone, settings, logitBias(prompt.bias_alone, settings)),
     curve: prompt.by_count.map((readings) => average(readings.map((reading) => chanceOfFirst(reading, settings, bias)))),
   };
 }
 
 function fitted(prompt, settings, conformity) {
-  const chance = (odds, lean) => {
-    const score = odds + lean + logitBias(lean, settings);
+  const chance = (odds, own) => {
+    const score = odds + own + logitBias(own, settings);
     return score ? chanceOfFirst([[score], [0]], settings, 0) : 0.5;
   };
   const peers = prompt.by_count.length - 1;
   return {
-    start: chance(0, prompt.lean_alone),
-    curve: prompt.by_count.map((_, count) => chance(2 * conformity * (2 * count - peers), prompt.lean)),
+    start: chance(0, prompt.bias_alone),
+    curve: prompt.by_count.map((_, count) => chance(2 * conformity * (2 * count - peers), prompt.bias)),
   };
 }
 
@@ -83,14 +83,16 @@ const consensus = (split) => split.reduce((sum, chance, ups) => sum + chance * M
 const firstShare = (split) => split.reduce((sum, chance, ups) => sum + (chance * ups) / (split.length - 1), 0);
 const unanimous = (split) => split[0] + split.at(-1);
 
+const HOTTEST = 5; // about twice SmolLM3's threshold
+
 // The curves stay as they are while the temperature, the seed or the example changes.
 const lastCurves = new WeakMap();
 
 /** A measure of the endings against temperature: the model's, the rule's and the control's. */
 function coolingChart(responses, agents, settings, measure, description) {
-  const hottest = Math.max(2, settings.temperature);
+  const hottest = Math.max(HOTTEST, settings.temperature);
   const sweep = (ends, changes) =>
-    steps(0.15, 1, 17)
+    steps(0.1, 1, 21)
       .map((x) => hottest * x ** 2)
       .map((temperature) => [temperature, measure(ends(responses, agents, { ...settings, temperature, ...changes }))]);
   const key = JSON.stringify([agents, hottest, { ...settings, temperature: 0, seed: 0, prompt: 0 }]);
@@ -111,5 +113,5 @@ const coolingKeys = () => keys(["", "from the readings"], ["herd-theory", "the I
 
 const seatingMenus = (model) => [
   menu(model, "balanced", "The options' order is", [[true, "balanced"], [false, "the same for all"]]),
-  menu(model, "cancel_lean", "Its own lean is", [[true, "cancelled"], [false, "left as it is"]]),
+  menu(model, "cancel_bias", "Its own bias is", [[true, "cancelled"], [false, "left as it is"]]),
 ];

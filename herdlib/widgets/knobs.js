@@ -6,8 +6,7 @@ function render({ model, el }) {
   const [ends, ending, sweep] = [0, 1, 2].map(() => h("div"));
   const origin = h("p", { class: "herd-origin" });
   const readout = h("p", { class: "herd-readout", "aria-live": "polite" });
-  const groups = model.get("groups");
-  const mostHeard = Math.max(...groups.map(({ agents }) => agents - 1));
+  const { wordings, agents, sides, origin: source } = model.get("group");
   frame(
     el,
     "herd-knobs",
@@ -15,31 +14,29 @@ function render({ model, el }) {
     h(
       "div",
       { class: "herd-controls" },
-      slider(model, "temperature", "Temperature", { min: 0.05, max: 2, step: 0.05, digits: 2 }),
-      slider(model, "heard", "Peers heard", { min: 1, max: mostHeard, step: 1 }),
+      slider(model, "temperature", "Temperature", { min: 0.05, max: HOTTEST, step: 0.05, digits: 2 }),
+      slider(model, "heard", "Peers heard", { min: 1, max: agents - 1, step: 1 }),
       slider(model, "top_p", "Top-p", { min: 0.6, max: 1, step: 0.05, digits: 2 }),
     ),
     h(
       "div",
       { class: "herd-row" },
-      menu(model, "group", "Model", groups.map(({ name }, i) => [i, name])),
-      menu(model, "wording", "Prompt", Object.keys(groups[0].wordings).map((name) => [name, name])),
+      menu(model, "wording", "Prompt", Object.keys(wordings).map((name) => [name, name])),
       seatingMenus(model),
     ),
     readout,
     h("div", { class: "herd-panels" }, panel("How debates end", ends, ending), panel("Chance of a unanimous end", sweep, coolingKeys())),
   );
 
-  const names = ["group", "wording", "heard", "temperature", "top_p", "bias", "rounds", "cancel_lean", "balanced"];
+  const names = ["wording", "heard", "temperature", "top_p", "bias", "rounds", "cancel_bias", "balanced"];
   watch(model, names, () => {
     const settings = Object.fromEntries(names.map((name) => [name, model.get(name)]));
-    const { wordings, agents, sides, ...group } = groups[settings.group];
     const heard = Math.min(settings.heard, agents - 1);
     const responses = wordings[settings.wording][heard - 1];
     const [split, control] = [settings.rounds, 0].map((rounds) => endings(responses, agents, { ...settings, rounds }));
     const added = unanimous(split) - unanimous(control);
     const summary = `${percent(unanimous(split))} of debates end unanimous, against ${percent(unanimous(control))} with no interaction.`;
-    origin.textContent = `${group.origin}: ${agents} agents who each hear ${heard}, with a ${settings.cancel_lean ? "net" : "logit"} bias of ${settings.bias}, from the readings of ${responses.prompts.length} prompts`;
+    origin.textContent = `${source}: ${agents} agents who each hear ${heard}, with a ${settings.cancel_bias ? "net" : "logit"} bias of ${settings.bias}, from the readings of ${responses.prompts.length} prompts`;
     ends.replaceChildren(splitChart(split, control, sides));
     ending.textContent = `The outline is with no interaction. Fitted conformity: ${responses.conformity.toFixed(3)}.`;
     sweep.replaceChildren(coolingChart(responses, agents, settings, unanimous, summary));

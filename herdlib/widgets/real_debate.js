@@ -4,15 +4,15 @@
 export function debate(prompt, agents, settings, run, other = prompt) {
   const seats = Array.from({ length: agents }, (_, seat) => (seat < Math.floor(agents / 2) ? prompt : other));
   const random = generator(settings.seed, run);
-  const answer = (reading, lean) => random() < chanceOfFirst(reading, settings, logitBias(lean, settings));
-  const history = [seats.map((seat) => answer(seat.alone, seat.lean_alone))];
+  const answer = (reading, own) => random() < chanceOfFirst(reading, settings, logitBias(own, settings));
+  const history = [seats.map((seat) => answer(seat.alone, seat.bias_alone))];
   while (history.length <= settings.rounds) {
     const ups = history.at(-1).filter(Boolean).length;
     history.push(
       history.at(-1).map((own, agent) => {
         // The peers come in a random order, so any reading of this split is as likely as another.
         const readings = seats[agent].by_count[ups - own];
-        return answer(readings[Math.floor(random() * readings.length)], seats[agent].lean);
+        return answer(readings[Math.floor(random() * readings.length)], seats[agent].bias);
       }),
     );
   }
@@ -37,10 +37,10 @@ function drawDebate(history, description) {
 }
 
 function render({ model, el }) {
-  const [one, tally, ends, ending, sweep, prompts] = [0, 1, 2, 3, 4, 5].map(() => h("div"));
+  const [one, tally, ends, ending, sweep] = [0, 1, 2, 3, 4].map(() => h("div"));
   const origin = h("p", { class: "herd-origin" });
   const readout = h("p", { class: "herd-readout", "aria-live": "polite" });
-  const groups = model.get("groups");
+  const { responses, agents, sides, origin: source } = model.get("group");
   frame(
     el,
     "herd-real-debate",
@@ -48,16 +48,15 @@ function render({ model, el }) {
     h(
       "div",
       { class: "herd-controls" },
-      slider(model, "temperature", "Temperature", { min: 0.05, max: 2, step: 0.05, digits: 2 }),
+      slider(model, "temperature", "Temperature", { min: 0.05, max: HOTTEST, step: 0.05, digits: 2 }),
       slider(model, "bias", "Logit bias", { min: -1, max: 1, step: 0.05, digits: 2 }),
       slider(model, "rounds", "Rounds", { min: 1, max: 20, step: 1 }),
     ),
     h(
       "div",
       { class: "herd-row" },
-      menu(model, "group", "Model", groups.map(({ name }, i) => [i, name]), (group) => ({ prompt: 0, group })),
       seatingMenus(model),
-      prompts,
+      menu(model, "prompt", "The one debate is on", responses.prompts.map(({ name }, i) => [i, name])),
       button("New seed", () => update(model, { seed: model.get("seed") + 1 })),
     ),
     readout,
@@ -69,20 +68,15 @@ function render({ model, el }) {
       panel("Consensus |m|", sweep, coolingKeys()),
     ),
   );
-  watch(model, ["group"], () => {
-    const names = groups[model.get("group")].responses.prompts.map(({ name }, i) => [i, name]);
-    prompts.replaceChildren(menu(model, "prompt", "The one debate is on", names));
-  });
 
-  const names = ["group", "prompt", "temperature", "bias", "rounds", "cancel_lean", "balanced", "seed"];
+  const names = ["prompt", "temperature", "bias", "rounds", "cancel_bias", "balanced", "seed"];
   watch(model, names, () => {
     const settings = Object.fromEntries(names.map((name) => [name, model.get(name)]));
-    const { responses, agents, sides, ...group } = groups[settings.group];
     const place = settings.prompt < responses.prompts.length ? settings.prompt : 0;
     const history = debate(responses.prompts[place], agents, settings, place, responses.prompts[place ^ settings.balanced]);
     const ups = history.at(-1).filter(Boolean).length;
     const [split, control] = [settings.rounds, 0].map((rounds) => endings(responses, agents, { ...settings, rounds }));
-    origin.textContent = `${group.origin}: ${agents} agents, sampled in your browser from the readings of ${responses.prompts.length} prompts`;
+    origin.textContent = `${source}: ${agents} agents, sampled in your browser from the readings of ${responses.prompts.length} prompts`;
     tally.textContent = `It ends with ${ups} for ${sides[0]} ▲ and ${agents - ups} for ${sides[1]} ▼ (seed ${settings.seed}).`;
     one.replaceChildren(drawDebate(history, tally.textContent));
     ends.replaceChildren(splitChart(split, control, sides));

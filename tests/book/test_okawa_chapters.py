@@ -1,10 +1,15 @@
 """The chapters on real models that lock in, as built."""
 
+import ast
+from functools import reduce
+
+import numpy as np
 import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from herdlib import load_questions
+from herdlib import ising, load_questions
+from herdlib.publish.chapters import Book
 from tests.book.pages import chapter
 from tests.helpers import herdlib
 
@@ -16,9 +21,25 @@ def test_the_phase_diagram_changes_with_no_call(tmp_path):
     assert "needs 0 calls" in result.stdout, result.stderr
 
 
-def test_the_diagram_reports_one_reading_for_each_list_of_peers(built):
-    calls = pd.read_csv(built / "results/phase_diagram/tables/calls.csv")
-    assert calls["From readings"].tolist() == [prompts * (2**5 + 1) for prompts in (48, 48, 12)]
+def test_the_chain_on_the_page_is_the_librarys():
+    cells = Book.original().chapters["phase_diagram"].read().cells
+    nodes = [n for c in cells if c.cell_type == "code" for n in ast.parse(c.source).body]
+    chain = [n for n in nodes if getattr(n, "name", "") in ("tally", "endings")]
+    page = {"np": np, "reduce": reduce, "agents": 11}
+    exec(ast.unparse(ast.Module(chain, [])), page)
+    rule = ising.ising_kind(11, peers=10, conformity=0.1, bias=0.1, temperature=0.5)
+    consensus = page["endings"](rule.start, rule.curve, 10) @ abs(np.linspace(-1, 1, 12))
+    assert consensus == pytest.approx(0.953047, abs=1e-6)
+    curve = np.random.default_rng(0).random(11)
+    exact = ising.final_split([ising.Kind(11, 0.3, curve)], 3)
+    assert page["endings"](0.3, curve, 3) == pytest.approx(exact, abs=1e-12)
+
+
+def test_the_diagram_has_its_boundary_in_sight(built):
+    cells = pd.read_csv(built / "results/phase_diagram/tables/phase_diagram.csv")
+    rows = cells[cells["series"] != "control"].groupby(["series", "Bias"])["value"]
+    assert rows.ngroups == 22
+    assert rows.min().max() < 0.67 < rows.max().min()
 
 
 def test_a_price_file_gives_the_returns_curve(tmp_path):
@@ -35,13 +56,12 @@ def test_a_price_file_gives_the_returns_curve(tmp_path):
     assert returns.tolist() == pytest.approx((10 * shares).tolist())
 
 
-def test_the_real_debate_shows_the_diagrams_own_number(page, built):
+def test_the_real_debate_shows_the_figures_own_number(page, built):
     widget = chapter(page, built, "phase_diagram")
-    widget.locator("input[name=temperature]").fill("0.5")
-    widget.locator("input[name=bias]").fill("0.2")
-    widget.get_by_label("Its own lean is").select_option("cancelled")
-    cells = pd.read_csv(built / "results/phase_diagram/tables/phase_diagram_1.csv")
-    [(model, alone)] = cells.query("bias == 0.2 and temperature == 0.5")[["model", "alone"]].values
+    widget.locator("input[name=temperature]").fill("2.5")
+    widget.get_by_label("Its own bias is").select_option("left as it is")
+    points = pd.read_csv(built / "results/phase_diagram/tables/cooling.csv")
+    model, alone = points.query("Temperature == 2.5")["value"]
     expect(widget).to_contain_text(f"Expected consensus: {model:.2f}, against {alone:.2f}")
     before = widget.locator("svg").first.inner_html()
     widget.get_by_role("button", name="New seed").click()

@@ -84,23 +84,32 @@ def test_javascript_finds_the_same_fixed_points(page, given):
 @pytest.mark.parametrize(
     ("heard", "settings"),
     [
-        (5, {"temperature": 0.6, "bias": 0.1, "cancel_lean": True}),
-        (2, {"temperature": 1.5, "bias": 1.0, "cancel_lean": False, "top_p": 0.7}),
-        (5, {"temperature": 0, "bias": -0.3, "cancel_lean": True}),
+        (5, {"temperature": 0.6, "bias": 0.1, "cancel_bias": True}),
+        (2, {"temperature": 1.5, "bias": 1.0, "cancel_bias": False, "top_p": 0.7}),
+        (5, {"temperature": 0, "bias": -0.3, "cancel_bias": True}),
     ],
 )
 def test_javascript_gives_the_same_debates_from_readings(page, heard, settings):
     model = open_model(RECORDED_CHAT_MODEL, max_calls=0)
     responses = read_responses(model, choose_questions(["chores"])[:2], heard)
     given = [as_json(responses), 6, {**settings, "rounds": 4, "seed": 0}]
-    for name, kind in [("endings", responses.measured), ("predictedEndings", responses.fitted)]:
-        exact = ising.final_split([kind(6, **settings)], 4)
+    sampler = {"temperature": settings["temperature"], "top_p": settings.get("top_p", 1)}
+    bias, cancel = settings["bias"], settings["cancel_bias"]
+    measured = responses.measured(6, logit_bias=bias, cancel_bias=cancel, **sampler)
+    rule = {"peers": heard, "conformity": responses.fit.conformity.value, **sampler}
+    alone, with_peers = (
+        ising.ising_kind(6, bias=bias + (not cancel) * own, **rule)
+        for own in (responses.biases_alone, responses.biases)
+    )
+    ruled = ising.Kind(6, alone.start, with_peers.curve)
+    for name, kind in [("endings", measured), ("predictedEndings", ruled)]:
+        exact = ising.final_split([kind], 4)
         found = in_browser(page, RealDebate, f"js.{name}(...given)", given)
         assert found == pytest.approx(exact.mean(axis=0), abs=1e-3)
     if heard == 5:
         one = "js.debate(given[0].prompts[0], 6, given[2], run).at(-1).filter(Boolean).length"
         ups = in_browser(page, RealDebate, f"[...Array({RUNS}).keys()].map((run) => {one})", given)
-        exact = ising.final_split([responses.measured(6, **settings)], 4)[0]
+        exact = ising.final_split([measured], 4)[0]
         assert np.bincount(ups, minlength=7) / RUNS == pytest.approx(exact, abs=0.03)
 
 

@@ -33,19 +33,27 @@ def test_a_synthetic_agents_parameters_and_consensus_are_recovered(peers):
     found = read_responses(open_model(SYNTHETIC), CHORES[:2], peers)
     fit = found.fit
     assert (fit.conformity.value, fit.bias.value, fit.r_squared) == pytest.approx((0.3, -0.2, 1))
-    for cancel_lean, net in [(False, -0.1), (True, 0.1)]:
+    for cancel, net in [(False, -0.1), (True, 0.1)]:
         exact = exact_consensus(peers + 1, conformity=0.3, bias=net, temperature=2, rounds=4)
-        for kind in (found.measured, found.fitted):
-            agents = kind(peers + 1, temperature=2, bias=0.1, cancel_lean=cancel_lean)
-            assert found.consensus(agents, 4).value == pytest.approx(exact)
+        agents = found.measured(peers + 1, temperature=2, logit_bias=0.1, cancel_bias=cancel)
+        assert ising.consensus([agents], 4) == pytest.approx([exact] * 4)
 
 
-def test_a_lean_to_a_letter_is_not_taken_for_a_lean_to_a_name():
+def test_some_of_the_responses_are_those_of_reading_only_their_questions():
+    model = open_model(RECORDED_CHAT_MODEL, max_calls=0)
+    found, part = (read_responses(model, asked, 2) for asked in (CHORES, CHORES[1::2]))
+    assert found.fit.bias != part.fit.bias == found.only(CHORES[1::2]).fit.bias
+    assert part.only(CHORES[:4]).questions == [CHORES[1], CHORES[3]]
+    with pytest.raises(HerdError, match="None of these questions"):
+        part.only(CHORES[::2])
+
+
+def test_a_bias_to_a_letter_is_not_taken_for_a_bias_to_a_name():
     def prefers_a(request):
         return reading(0.8, 0.2) if request.shown == (0, 1) else reading(0.2, 0.8)
 
     found = read_responses(scripted(prefers_a), CHORES[:1], 2)
-    assert found.leans == pytest.approx([math.log(4), -math.log(4)])
+    assert found.biases == pytest.approx([math.log(4), -math.log(4)])
     assert (found.fit.bias.value, found.fit.conformity.value) == pytest.approx((0, 0))
 
 
@@ -59,7 +67,7 @@ def test_counts_of_samples_are_fitted_as_choices():
     found = read_responses(scripted(sampled), CHORES, 5)
     assert not found.has_odds
     assert found.fit.conformity.low < 0.3 < found.fit.conformity.high
-    assert found.leans.mean() == pytest.approx(-0.2, abs=0.06)
+    assert found.biases.mean() == pytest.approx(-0.2, abs=0.06)
 
 
 @pytest.mark.parametrize("fault", [TOO_LONG, reading(0, 0)])
@@ -87,7 +95,7 @@ def test_a_wide_question_keeps_its_right_answer():
 def test_the_chain_predicts_the_loop_on_a_real_models_readings(heard):
     model = open_model(RECORDED_MODEL, max_calls=0)
     found = read_responses(model, CHORES[:1], heard)
-    exact = ising.consensus([found.measured(6, temperature=0.3, bias=-0.6)], 3)[1]
+    exact = ising.consensus([found.measured(6, temperature=0.3, logit_bias=-0.6)], 3)[1]
     turns = run(
         model, CHORES[:1], {"": Debate(heard, "reversed")}, agents=6, rounds=3, trials=600,
         decoding=Decoding(0.3, logit_bias=(-0.6,)),
@@ -109,7 +117,8 @@ def test_the_recorded_server_agrees_with_the_readings_and_can_be_asked_nothing_e
     found = read_responses(open_model(RECORDED_CHAT_MODEL, max_calls=0), CHORES[:2], 2)
     assert len(turns) == 4 * 16 * 3 * 3
     assert shortcut.check_turns(turns, found)[1] > 0.01
-    assert shortcut.check_endings(turns, found)[1] > 0.01
+    for spoilt in (turns.assign(bias=0), turns.assign(temperature=2 * turns["temperature"])):
+        assert shortcut.check_turns(spoilt, found)[1] < 0.001
     with pytest.raises(HerdError, match="does not hold these turns"):
         server.read([Request(CHORES[0])])
     assert not open_model(server.spec).recordings
@@ -124,7 +133,8 @@ def test_a_diagram_from_readings_takes_a_thousand_times_fewer_calls_than_its_deb
         [question(options=2)],
     )
     found = read_responses(reader, asked, 1)
-    diagram = [found.consensus(found.measured(2, temperature=t, bias=b), 3).value for t, b in cells]
+    groups = [found.measured(2, temperature=t, logit_bias=b) for t, b in cells]
+    diagram = [ising.consensus([group], 3).mean() for group in groups]
     assert len(set(np.round(diagram, 9))) > 20
     for seed, prompt in enumerate(found.each):
         for t, b in cells:

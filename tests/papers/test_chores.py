@@ -3,10 +3,8 @@ import pytest
 
 from herdlib import ising, measures
 from herdlib.experiments import Debate, read_responses, run
-from herdlib.models import MAIN_MODEL, RECORDED_CHAT_MODEL, RECORDED_MODEL, open_model
-from herdlib.models.choice import most_capable
+from herdlib.models import MAIN_MODEL, open_model
 from herdlib.papers.okawa import chores
-from herdlib.prompts import Request
 from herdlib.questions import choose_questions
 from herdlib.sampling import Decoding
 
@@ -38,7 +36,7 @@ def test_a_balanced_lean_is_that_of_debates_run_turn_by_turn_on_the_recording():
                 scene
             )
 
-    model, items = open_model(MAIN_MODEL), chores.task_for(MAIN_MODEL, limit=1).items
+    model, items = open_model(MAIN_MODEL), chores.scenarios(["chores24"], 1)
     found = read_responses(model, items, 5, Debate(words=True))
     turns = run(
         model, items, {"": Balanced()}, agents=6, rounds=2, trials=400, decoding=Decoding(1)
@@ -48,30 +46,21 @@ def test_a_balanced_lean_is_that_of_debates_run_turn_by_turn_on_the_recording():
     assert ends.mean() == pytest.approx(expected, abs=3 * ends.sem())
 
 
-@pytest.mark.parametrize(
-    ("sources", "peers", "chosen"),
-    [
-        (None, 5, MAIN_MODEL),
-        (["chores"], 5, RECORDED_CHAT_MODEL),
-        (None, 7, RECORDED_MODEL),
-        (None, 6, "none of them"),
-    ],
-)
-def test_a_chapter_takes_the_most_capable_recording_that_covers_it(
-    sources, peers, chosen, tmp_path
-):
-    def read(model):
-        task = chores.task_for(model.spec, sources, limit=2)
-        read_responses(model, task.items, peers, task.debate)
-
-    assert most_capable(read, otherwise="none of them") == chosen
-    assert not (tmp_path / "cache").exists()
+@pytest.mark.parametrize("seed", range(4))
+def test_a_small_sample_stays_among_the_recorded_chores_and_a_large_one_leaves_them(seed):
+    recorded = set(chores.scenarios(["chores24"], among=8))
+    assert recorded == set(choose_questions(["chores24"], 8))
+    assert set(chores.scenarios(["chores24"], 3, seed, among=8)) < recorded
+    assert len(chores.scenarios(["chores24"], 9, seed, among=8)) == 9
 
 
-def test_choosing_a_recording_fetches_no_question(monkeypatch):
-    monkeypatch.setattr("herdlib.models.model.with_question_text", pytest.fail)
-    asked = [Request(q) for q in choose_questions(["cho_social_iqa"], 150)]
-    assert most_capable(lambda model: model.read(asked), otherwise="") == RECORDED_MODEL
+def test_only_chores_have_a_neutral_version_and_only_the_24_are_answered_by_name():
+    named, others = chores.scenarios(["chores24"], 2), chores.scenarios(["starter"], 2)
+    neutral = chores.neutral_version(named + others)
+    assert [(q.id, q.options) for q in neutral] == [(q.id, ("K", "Z")) for q in named]
+    assert chores.debate_for(named + neutral).words
+    assert not chores.debate_for(named + others).words
+    assert not chores.debate_for(named, by_name=False).words
 
 
 def test_two_odd_halves_make_one_evenly_balanced_group():

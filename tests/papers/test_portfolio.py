@@ -11,7 +11,7 @@ from herdlib.models import open_model
 from herdlib.papers.okawa.portfolio import (
     FREE_PORTFOLIO,
     PortfolioDebate,
-    parse_portfolio,
+    holdings_of,
     pooled_portfolios,
 )
 from herdlib.papers.okawa.prices import read_prices, return_of
@@ -19,6 +19,10 @@ from herdlib.prompts import render
 from tests.helpers import scripted
 
 PLAIN = "BRK.B | US | 6000\nSAP | DE | 4000"
+
+
+def bought(reply):
+    return holdings_of(PortfolioDebate().answer_in(reply, None))
 
 
 @pytest.mark.parametrize(
@@ -33,26 +37,23 @@ PLAIN = "BRK.B | US | 6000\nSAP | DE | 4000"
     ],
 )
 def test_a_portfolio_is_read_however_it_is_dressed(reply):
-    assert parse_portfolio(reply) == [("BRK.B", "US", 6000), ("SAP", "DE", 4000)]
+    assert bought(reply) == [("BRK.B", "US", 6000), ("SAP", "DE", 4000)]
 
 
 @pytest.mark.parametrize(
     "reply",
-    [
-        *("", "Buy Apple.", "AAPL | US | 9000", "AAPL | US | 100%", "A | US | 5000\nA | US | 5000"),
-        *("A | US | 11000\nB | US | -1000", "A | US | 1\n" * 10**5),
-    ],
-    ids=range(7),
+    ["", "Buy Apple.", "AAPL | US | 100%", "SAP | DE | 0", "A | US | 1\n" * 10**5],
+    ids=range(5),
 )
-def test_what_does_not_spend_the_budget_is_unreadable(reply):
-    assert parse_portfolio(reply) is None
+def test_what_buys_nothing_is_unreadable(reply):
+    assert PortfolioDebate().answer_in(reply, None) is None
 
 
-@given(st.lists(st.integers(1, 10**5), min_size=1, max_size=9))
-def test_what_peers_are_shown_parses_back(cents):
-    dollars = [c / 100 for c in [*cents, 10**6 - sum(cents)]]
-    reply = "\n".join(f"T{n} | JP | {amount:.2f}" for n, amount in enumerate(dollars))
-    assert [h.dollars for h in parse_portfolio(PortfolioDebate().answer_in(reply, None))] == dollars
+@given(st.lists(st.integers(1, 10**8), min_size=1, max_size=10))
+def test_any_list_keeps_its_proportions_and_spends_the_budget(cents):
+    reply = "\n".join(f"T{n} | JP | {amount / 100:.2f}" for n, amount in enumerate(cents))
+    wanted = [10_000 * amount / sum(cents) for amount in cents]
+    assert [holding.dollars for holding in bought(reply)] == pytest.approx(wanted, abs=0.501)
 
 
 def test_a_free_debate_passes_on_only_what_was_parsed():
@@ -76,7 +77,7 @@ def test_a_free_debate_passes_on_only_what_was_parsed():
     last = pooled_portfolios(turns.assign(temperature=0)).iloc[-1]
     assert (last["us_share"], last["largest"]) == (0.8, 0.5)
     with pytest.raises(HerdError, match="only choose among options"):
-        run(open_model("ising:"), [FREE_PORTFOLIO], {"": PortfolioDebate()}, reply_tokens=9)
+        run(open_model("ising:"), [FREE_PORTFOLIO], {"": PortfolioDebate(heard=0)}, reply_tokens=9)
 
 
 def test_four_of_the_nine_stocks_are_american():
@@ -119,16 +120,6 @@ def test_doubtful_prices_are_refused(tmp_path, rows, message):
         read_prices(tmp_path / "prices.csv")
 
 
-@pytest.mark.parametrize(
-    ("reply", "read"),
-    [
-        ("SAP | DE | 500\nV | USA | 1000\nSAP | US | 500", "SAP | DE | 5000; V | US | 5000"),
-        ("A | US | 7\nB | US | 7\nC | JP | 7", "A | US | 3333; B | US | 3333; C | JP | 3333"),
-        ("SAP | DE | 0", None),
-        ("I cannot advise.", None),
-    ],
-)
-def test_a_rescaled_portfolio_keeps_its_proportions(reply, read):
-    assert PortfolioDebate().answer_in(reply, None) is None
-    assert PortfolioDebate(rescaled=True).answer_in(reply, None) == read
-    assert read is None or parse_portfolio(read)
+def test_a_stock_that_is_listed_twice_is_one_holding():
+    reply = "SAP | DE | 500\nV | USA | 1000\nSAP | US | 500"
+    assert bought(reply) == [("SAP", "DE", 5000), ("V", "US", 5000)]

@@ -1,7 +1,6 @@
-"""Okawa's chore task: which scenarios a model is asked, and which way its groups lean."""
+"""Okawa's chore task: its scenarios, how a group is seated, and who gets the chore."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
@@ -9,77 +8,48 @@ import pandas as pd
 from herdlib import ising
 from herdlib.experiments import Debate
 from herdlib.experiments.prediction import Responses
-from herdlib.models import MAIN_MODEL, RECORDED_CHAT_MODEL, RECORDED_MODEL, Model, open_model
-from herdlib.models.choice import recorded_sample
-from herdlib.origin import Origin
 from herdlib.questions import Question, choose_questions
-from herdlib.questions.selection import with_two_options
+from herdlib.questions.selection import sample_questions, with_two_options
 
-BY_NAME = ("chores24", "chores24_neutral")
-
-
-@dataclass(frozen=True)
-class Task:
-    """Two-option questions, and how agents answer them. Only chores have a `neutral` version."""
-
-    sources: list[str]
-    items: list[Question]
-    neutral: list[Question]
-    debate: Debate
+BY_NAME = ("chores24", "chores24_neutral", "chores24_fresh")
+HAVE_NEUTRAL_VERSIONS = ("chores", "chores24")
 
 
-def task_for(
-    spec: str,
-    sources: Sequence[str] | None = None,
-    limit: int | None = None,
-    seed: int = 0,
-    by_name: bool | None = None,
-    recording: str = "names-smollm3",
-) -> Task:
-    """By default the main model answers chores24 by name, and any other chores by letter."""
-    sources = list(sources or ["chores24" if spec == MAIN_MODEL else "chores"])
-    if (spec, sources) == (MAIN_MODEL, ["chores24"]):
-        items = recorded_sample(recording, "chores24", limit, seed)
-    else:
-        items = with_two_options(choose_questions(sources, limit, seed))
-    neutral = []
-    if sources in (["chores"], ["chores24"]):
-        asked = {question.id for question in items}
-        neutral = [q for q in choose_questions([f"{sources[0]}_neutral"]) if q.id in asked]
-    words = set(sources) <= set(BY_NAME) if by_name is None else by_name
-    return Task(sources, items, neutral, Debate(words=words))
+def scenarios(
+    sources: Sequence[str], limit: int | None = None, seed: int = 0, *, among: int = 24
+) -> list[Question]:
+    """A seeded sample of each source, with every question cut to two options.
+
+    A wider one keeps its right answer, or else its first option, and one drawn rival. A recording
+    may hold only `among` of the 24 chores, and a sample that is no larger is drawn from those.
+    """
+    if list(sources) == ["chores24"] and (limit or 0) <= among:
+        return sample_questions(choose_questions(sources, among), limit, seed)
+    return with_two_options(choose_questions(sources, limit, seed))
 
 
-def recorded_partner(spec: str, task: Task) -> str | None:
-    """Another model that was recorded on this task, for a mixed group."""
-    if task.sources != ["chores24" if task.debate.words else "chores"]:
-        return None
-    if spec != RECORDED_MODEL:
-        return RECORDED_MODEL
-    return MAIN_MODEL if task.debate.words else RECORDED_CHAT_MODEL
+def neutral_version(questions: Sequence[Question]) -> list[Question]:
+    """The same chores between colleagues called K and Z. Other questions have no such version."""
+    asked = {(f"{question.source}_neutral", question.id) for question in questions}
+    every = choose_questions([f"{source}_neutral" for source in HAVE_NEUTRAL_VERSIONS])
+    return [question for question in every if (question.source, question.id) in asked]
 
 
-def beside(main: Model, task: Task, others: Mapping[str, Task]) -> dict[Origin, tuple[Model, Task]]:
-    """The recorded models that stay in view. One that had another task says so in its name."""
-    shown = {}
-    for spec, theirs in others.items():
-        if spec != main.spec:
-            other, how = open_model(spec), "name" if theirs.debate.words else "letter"
-            alike = (theirs.sources, theirs.debate) == (task.sources, task.debate)
-            aside = "" if alike and other.name != main.name else f" (recorded chores, by {how})"
-            shown[Origin("run", other.name + aside)] = other, theirs
-    return shown
+def debate_for(questions: Sequence[Question], by_name: bool | None = None) -> Debate:
+    """By default agents answer the 24 chores with a name, and other questions with a letter."""
+    usual = all(question.source in BY_NAME for question in questions)
+    return Debate(words=usual if by_name is None else by_name)
 
 
 def favourite(responses: Responses) -> int:
-    """+1 if one agent alone leans to the first option over all the prompts, and otherwise -1."""
-    return 1 if responses.leans_alone.mean() >= 0 else -1
+    """+1 if one agent alone prefers the first option over all the prompts, and otherwise -1."""
+    return 1 if responses.biases_alone.mean() >= 0 else -1
 
 
 def name_of(responses: Responses, side: int = 1) -> str:
     """The first option (+1) or the second (-1) in words. Only the chores' own are quoted."""
-    place, sides = int(side < 0), {r.question.options for r in responses.each}
-    if len(sides) == 1 and responses.each[0].question.source.startswith("chores"):
+    place, sides = int(side < 0), {question.options for question in responses.questions}
+    if len(sides) == 1 and responses.questions[0].source.startswith("chores"):
         return sides.pop()[place]
     return f"the {('first', 'second')[place]} option"
 

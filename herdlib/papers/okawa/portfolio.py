@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -12,7 +12,7 @@ from herdlib.prompts import Request
 from herdlib.questions import Question, load_questions
 from herdlib.questions.shipped import FREE_PORTFOLIO as FREE_PORTFOLIO
 
-BUDGET, BUDGET_TOLERANCE = 10_000, 0.01
+BUDGET = 10_000
 REPLY_TOKENS, LONGEST_REPLY = 400, 20_000
 US_STOCKS = ("Microsoft", "JPMorgan Chase", "Pfizer", "Exxon Mobil")
 US_NAMES = {"US", "USA", "UNITED STATES", "UNITED STATES OF AMERICA"}
@@ -30,29 +30,16 @@ class Holding(NamedTuple):
 
 @dataclass(frozen=True)
 class PortfolioDebate(Debate):
-    """Agents write portfolios. Peers see each as it was parsed, without the words around it.
-
-    With `rescaled`, one that misses the budget or repeats a stock is read by its proportions.
-    """
-
-    rescaled: bool = field(default=False, kw_only=True)
+    """Agents write portfolios. Peers see each as it was parsed, without the words around it."""
 
     def answer_in(self, reply: str, request: Request) -> str | None:
-        holdings = _to_the_budget(_last_list(reply)) if self.rescaled else parse_portfolio(reply)
-        lines = (f"{h.stock} | {h.country} | {h.dollars:g}" for h in holdings or ())
+        lines = (f"{h.stock} | {h.country} | {h.dollars:g}" for h in _to_the_budget(reply))
         return "; ".join(lines) or None
 
 
 def one_stock() -> Question:
+    """The choice of one of nine companies, of which four are American."""
     return load_questions("stocks")[0]
-
-
-def parse_portfolio(reply: str) -> list[Holding] | None:
-    """The last list of holdings in a reply. None unless it spends the budget, each stock once."""
-    holdings = _last_list(reply)
-    spent = sum(holding.dollars for holding in holdings)
-    distinct = len({holding.stock for holding in holdings}) == len(holdings)
-    return holdings if distinct and abs(spent / BUDGET - 1) <= BUDGET_TOLERANCE else None
 
 
 def _last_list(reply: str) -> list[Holding]:
@@ -70,8 +57,12 @@ def _last_list(reply: str) -> list[Holding]:
     return next((found for found in reversed(lists) if found), [])
 
 
-def _to_the_budget(holdings: list[Holding]) -> list[Holding]:
-    """In whole dollars. A stock that is listed twice keeps its first country."""
+def _to_the_budget(reply: str) -> list[Holding]:
+    """A reply's last list, scaled to the budget in whole dollars, since models add up badly.
+
+    A stock that is listed twice keeps its first country.
+    """
+    holdings = _last_list(reply)
     spent = sum(holding.dollars for holding in holdings)
     merged: dict[str, Holding] = {}
     for stock, country, dollars in holdings if spent else ():
@@ -85,7 +76,7 @@ def holdings_of(answer: Any) -> list[Holding]:
     if pd.isna(answer):
         return []
     if isinstance(answer, str):
-        return parse_portfolio(answer) or []
+        return _last_list(answer)
     stock = one_stock().options[int(answer)]
     return [Holding(stock, "US" if stock in US_STOCKS else "elsewhere", BUDGET)]
 

@@ -50,6 +50,7 @@ def return_of(stocks: Mapping[str, float], returns: Mapping[str, float]) -> floa
 
 
 def unpriced(portfolios: Sequence[Mapping[str, float]], returns: Mapping[str, float]) -> list[str]:
+    """The stocks in these portfolios that have no price."""
     return sorted({stock for held in portfolios for stock in held if _key(stock) not in returns})
 
 

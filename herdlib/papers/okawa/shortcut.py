@@ -1,13 +1,12 @@
 """A test of "read once, sample here": debates in which a server does all of its own sampling."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 from itertools import product
 
 import numpy as np
 import pandas as pd
 
-from herdlib import ising, measures
+from herdlib import measures
 from herdlib.experiments.debate import Debate, Order
 from herdlib.experiments.loop import run
 from herdlib.experiments.prediction import Responses, chance_of_first
@@ -37,13 +36,10 @@ def sampled_debates(server: Model, questions: Sequence[Question]) -> pd.DataFram
     return pd.concat(tables, ignore_index=True)
 
 
-def check_turns(
-    turns: pd.DataFrame, responses: Responses, alter: Callable[[Decoding], Decoding] = replace
-) -> tuple[pd.DataFrame, float]:
-    """The calibration of every turn against the reading of its prompt.
+def check_turns(turns: pd.DataFrame, responses: Responses) -> tuple[pd.DataFrame, float]:
+    """The calibration of each turn of `sampled_debates` against its reading, and the test's p.
 
-    `alter` spoils the prediction, to show that the test can fail. A turn that saw an unreadable
-    peer has no reading, and is left out.
+    `responses` are to two peers. A turn with an unreadable peer has no reading, and is left out.
     """
     readings = {
         (response.question.item, response.debate.order, answers): reading
@@ -51,7 +47,7 @@ def check_turns(
         for answers, reading in {(): response.alone, **response.readings}.items()
     }
     chances = [
-        chance_of_first(readings[item, order, peers], alter(_decoding(t, bias, order)))
+        chance_of_first(readings[item, order, peers], _decoding(t, bias, order))
         if (item, order, peers) in readings
         else np.nan
         for item, order, peers, t, bias in turns[
@@ -59,31 +55,6 @@ def check_turns(
         ].to_numpy()
     ]
     return measures.calibration(1 - turns["answer"].astype("Float64").astype(float), chances)
-
-
-def check_endings(turns: pd.DataFrame, responses: Responses) -> tuple[pd.DataFrame, float]:
-    """How many debates end unanimous at each setting, how many should, and the pooled p.
-
-    Debates with an unreadable turn are left out.
-    """
-    place = {(r.question.item, r.debate.order): i for i, r in enumerate(responses.each)}
-    rows = []
-    for _, debate in turns.groupby(["condition", "item", "trial"]):
-        first, last = debate.iloc[0], debate[debate["round"] == ROUNDS]
-        if debate["answer"].notna().all() and (first["item"], first["order"]) in place:
-            setting = {"temperature": first["temperature"], "bias": first["bias"]}
-            toward_first = first["bias"] * (1 if first["order"] == "written" else -1)
-            kind = responses.measured(AGENTS, temperature=first["temperature"], bias=toward_first)
-            split = ising.final_split([kind], ROUNDS)
-            chance = split[place[first["item"], first["order"]], [0, -1]].sum()
-            rows.append(setting | {"seen": last["answer"].nunique() == 1, "expected": chance})
-    debates = pd.DataFrame(rows, columns=["temperature", "bias", "seen", "expected"])
-    exact = np.ones(1)  # the distribution of the number of unanimous debates
-    for chance in debates["expected"]:
-        exact = np.convolve(exact, [1 - chance, chance])
-    p = exact[exact <= exact[int(debates["seen"].sum())] * (1 + 1e-9)].sum()
-    groups = debates.groupby(["temperature", "bias"])
-    return groups.sum().assign(debates=groups.size()), min(1.0, float(p))
 
 
 def _decoding(temperature: float, bias: float, order: str) -> Decoding:
