@@ -7,12 +7,15 @@ import re
 import shutil
 import subprocess
 import sys
+from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 
 from herdlib.base import folders
+from herdlib.base.surroundings import within
 from herdlib.models import Model, TooLong
 from herdlib.models.budget import Budget
 from herdlib.models.options import ModelOptions
@@ -52,6 +55,15 @@ def usual_folders(home, monkeypatch):
     monkeypatch.delenv("HERDLIB_CACHE", raising=False)
     monkeypatch.setattr(folders, "user_cache_path", lambda *_, **__: home / "cache")
     monkeypatch.setattr(folders, "user_data_path", lambda *_, **__: home / "data")
+
+
+@contextmanager
+def page_of(**context):
+    """Gathers the HTML of what a notebook would show in this block."""
+    shown = []
+    keep = patch("herdlib.show.display", lambda data, raw: shown.append(data["text/html"]))
+    with keep, within(**context):
+        yield shown
 
 
 def python_blocks(page):

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from herdlib import HerdError, measures, show
-from herdlib.base.surroundings import current, within
+from herdlib.base.surroundings import within
 from herdlib.claims import Judge
 from herdlib.experiments import NoOpinion, all_alone, run
 from herdlib.measures import Estimate
@@ -12,7 +12,7 @@ from herdlib.models import RECORDED_MODEL, open_model
 from herdlib.origin import Origin
 from herdlib.papers import cho
 from herdlib.questions import choose_questions
-from tests.helpers import question, reading, scripted
+from tests.helpers import page_of, question, reading, scripted
 
 REAL = Judge("Paper", Origin("run", "a model"))
 
@@ -127,9 +127,9 @@ def test_competence_is_judged_on_every_recorded_question_of_the_source():
 
 
 def shown(default_run, display, *arguments):
-    with within(report=[], default_run=default_run):
+    with page_of(default_run=default_run) as page:
         display(*arguments)
-        return "".join(current().report)
+    return "".join(page)
 
 
 @pytest.mark.parametrize(

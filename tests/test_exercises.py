@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 from herdlib import HerdError, exercises
-from herdlib.base.surroundings import within
 from herdlib.publish.chapters import Book
+from tests.helpers import page_of
 
 SOLUTIONS = "\n".join(
     ast.unparse(node)
@@ -28,9 +28,9 @@ CHANCE = "1 / (1 + np.exp(-log_odds))"
 def verdict(name, old="", new=""):
     """What the check says about the book's solution, after one change to it."""
     assert old in SOLUTIONS
-    defined, said = {"np": np, "math": math, "own": random.Random(0)}, []
+    defined = {"np": np, "math": math, "own": random.Random(0)}
     exec(SOLUTIONS.replace(old, new), defined)
-    with within(report=said):
+    with page_of() as said:
         exercises.check(name, defined)
     return said[0]
 
@@ -86,7 +86,7 @@ def test_a_wrong_answer_is_told_its_fault(name, old, new, hint):
 
 
 def test_no_answer_stops_nothing_and_a_misspelt_exercise_is_an_error():
-    with within(report=(said := [])):
+    with page_of() as said:
         exercises.check("debate", {})
     assert "Not answered yet" in said[0]
     with pytest.raises(HerdError, match="Did you mean debate"):

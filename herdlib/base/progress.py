@@ -17,7 +17,7 @@ def _stream() -> TextIO:
 
 
 def notice(message: str) -> None:
-    print(message, file=_stream(), flush=True)
+    print(f"{message}\n", end="", file=_stream(), flush=True)  # in one piece, as threads share it
 
 
 def progress_bar(total: int, description: str, *, shown: bool = True) -> "tqdm[NoReturn]":

@@ -29,7 +29,6 @@ class Surroundings:
     results: Path | None = None  # the folder for its files
     tally: Tally | None = None  # with one, a single cap covers every model
     plan: dict[str, Any] | None = None  # with one, models rehearse, and note each call's cost here
-    report: list[str] | None = None  # with one, what is shown goes here as HTML
     run: Any = None  # the models.runs.Run that calls belong to, while there is one
     default_run: bool | None = None  # whether every parameter has its default; by hand, unknown
 

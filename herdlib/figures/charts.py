@@ -19,6 +19,7 @@ from herdlib.origin import CONTROL_GREY, GREEN, INK
 
 Range = tuple[float | None, float | None] | None
 
+SHARES = (0, 1)
 DASHES = [(4, 1.5), (1, 1), (6, 1, 1, 1), (2, 2), (10, 1)]
 MARKERS = "osv^PX"
 LABEL_LETTERS = 16
@@ -122,7 +123,8 @@ def curves(
         axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True))
     else:
         axes.locator_params(axis="x", nbins=7)  # more would touch, beside the lines' labels
-    axes.set(xlabel=x + _sample(series), ylabel=y, ylim=y_range)
+    values = [one.points["value"].to_numpy() for one in series]
+    axes.set(xlabel=x + _sample(series), ylabel=y, ylim=_unless_passed(y_range, values))
     axes.grid(axis="y")
     _label_lines(axes, ends)
     if not joined and len(series) > 1:
@@ -146,7 +148,10 @@ def heatmap(
     rows = max(len(grid) for grid in panels.values())
     figure, every = canvas(title, 2.2 + min(2.2, 0.3 * rows) + 0.2 * len(lines), len(panels))
     values = pd.concat([grid.stack() for grid in panels.values()])
-    low, high = colour_range or (values.min(), values.max())
+    low, high = _unless_passed(colour_range, [values.to_numpy(float)]) or (
+        values.min(),
+        values.max(),
+    )
     for axes, (name, grid) in zip(np.atleast_1d(every), panels.items(), strict=True):
         if grid.empty:  # nothing could be measured, so the panel is blank
             grid = pd.DataFrame(np.nan, [""], [""])
@@ -182,6 +187,12 @@ def _places(axis: Any, index: "pd.Index[Any]") -> Any:
     if len(index) <= 6:
         axis.set_ticks(index, [f"{place:g}" for place in index])
     return index.to_numpy(float)
+
+
+def _unless_passed(limits: Range, values: list[Any]) -> Range:
+    """Charts are made for shares, and other numbers must not fall off them."""
+    passed = any(((part < -1e-9) | (part > 1 + 1e-9)).any() for part in values)
+    return None if limits == SHARES and passed else limits
 
 
 def _is_control(name: object) -> bool:

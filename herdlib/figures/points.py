@@ -76,19 +76,21 @@ def grid_of(table: pd.DataFrame, x: str, y: str) -> pd.DataFrame:
 
 
 def _points(part: Any, along: str | None) -> pd.DataFrame:
+    if isinstance(part, pd.DataFrame):
+        _check_column(part, "value")
+    labels = [str(x) for x in getattr(part, "columns", []) if x not in [*NUMBERS, "missing", "p"]]
+    if along and along not in labels and _has_row_numbers(part):
+        choice = f"Give x= one of: {', '.join(labels)}, and name the axis with x_label=."
+        raise HerdError(
+            f"There is no column {along!r} to plot along, and the index may be only row numbers. "
+            + (choice if labels else f"If it is meant, name it with .rename_axis({along!r}).")
+        )
     if not isinstance(part, pd.DataFrame):
         rows = [asdict(e) if isinstance(e, Estimate) else {"value": e} for _, e in part.items()]
         return pd.DataFrame(rows, pd.Index([key for key, _ in part.items()], tupleize_cols=False))
-    _check_column(part, "value")
-    labels = [str(name) for name in part if name not in [*NUMBERS, "missing", "p"]]
     if along in labels:
         part = part.set_index(along)
-    elif part.index.name is None and labels and (along is None or "missing" in part):
-        if along is not None:
-            raise HerdError(
-                f"The table has no column {along!r} to plot along. Give x= one of: "
-                f"{', '.join(labels)}. Name the axis with x_label=."
-            )
+    elif labels and _has_row_numbers(part):
         part = part.set_index(labels[0])
     if part.index.has_duplicates and part.index.name in labels:
         others = ", ".join(name for name in labels if name != part.index.name)
@@ -97,6 +99,12 @@ def _points(part: Any, along: str | None) -> pd.DataFrame:
             f"apart{f': {others}' if others else ''}."
         )
     return part
+
+
+def _has_row_numbers(part: Any) -> bool:
+    if not isinstance(part, pd.DataFrame | pd.Series) or not len(part):
+        return False
+    return part.index.name is None and pd.api.types.is_integer_dtype(part.index)
 
 
 def _check_column(table: pd.DataFrame, name: str) -> None:

@@ -29,8 +29,7 @@ def write_pages(chapter: Chapter, out: Path, site: Path) -> None:
         cells = json.loads((folder / chapter.path.name).read_bytes())["cells"]
         outputs = (output.get("data", {}) for cell in cells for output in cell.get("outputs", []))
         shown = ["".join(data.get("text/html", "")) for data in outputs]
-        anchors = {f'id="figure-{escape(claim["figure"])}"' for claim in claims if claim["figure"]}
-        figures = [html for html in shown if any(anchor in html for anchor in anchors)]
+        figures = [html for html in shown if ' id="figure-' in html]
         ran = json.loads((folder / "manifest.json").read_bytes())["parameters"]
         given = chapter.also.get(folder.name, {})
         page = PAGE.format(

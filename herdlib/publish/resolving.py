@@ -98,7 +98,7 @@ def _check_cost(
 ) -> None:
     shell: Any = get_ipython()
     plan: Plan = {"": Cost()}  # once a plan has an entry, nothing is drawn or saved
-    with within(**vars(Surroundings(Path(), Tally(), plan, report=[]))):
+    with within(**vars(Surroundings(Path(), Tally(), plan))):
         with capture_output():
             for cell in cells:
                 exec(shell.transform_cell(cell), namespace)

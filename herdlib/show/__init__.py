@@ -168,7 +168,7 @@ def curves(
     marks: Mapping[str, float] | None = None,
     levels: Mapping[str, float] | None = None,
     diagonal: str | None = None,
-    y_range: Range = (0, 1),
+    y_range: Range = charts.SHARES,
     logarithmic: bool = False,
     whiskers: bool = False,
     joined: bool = True,
@@ -214,7 +214,7 @@ def heatmap(
     by: str | None = None,
     x_label: str | None = None,
     y_label: str | None = None,
-    colour_range: Range = (0, 1),
+    colour_range: Range = charts.SHARES,
     lines: Mapping[str, "pd.Series[float]"] | None = None,
     contour: float | None = None,
 ) -> None:
@@ -392,8 +392,5 @@ def settings(**values: Any) -> None:
 
 
 def _display(text: str, *html: str) -> None:
-    if (report := current().report) is not None:
-        report.append(markup.block(*html))
-        return
     # nbval compares the plain text, so it carries the numbers.
     display({"text/plain": text, "text/html": markup.block(*html)}, raw=True)

@@ -9,10 +9,10 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from herdlib import show
-from herdlib.base.surroundings import current, within
 from herdlib.origin import THEORY
 from tests.book.pages import PHONE, faults_on_a_phone
 from tests.book.test_site import WIDGETS
+from tests.helpers import page_of
 
 SURVEY = """() => ({
     undescribed: document.querySelectorAll("article img:not([alt]), article img[alt='']").length,
@@ -31,7 +31,13 @@ WIDE = pd.DataFrame(
 
 def test_every_page_is_legible_fits_and_has_alt_text_and_links_that_work(page, built):
     page.set_viewport_size(PHONE)
-    paths = sorted([*built.glob("html/notebooks/*.html"), *built.glob("html/book/**/*.html")])
+    paths = sorted(
+        [
+            *built.glob("html/notebooks/*.html"),
+            *built.glob("html/also/*.html"),
+            *built.glob("html/book/**/*.html"),
+        ]
+    )
     read, faults = cache(lambda path: Path(url2pathname(path)).read_bytes()), []
     for path in paths:
         page.goto(path.as_uri())
@@ -63,9 +69,9 @@ def test_the_measures_find_small_type_and_wide_tables_and_a_page_mends_the_table
     page.goto((built / "html/book/notation.html").as_uri())
     plain = Figure()
     plain.subplots()
-    with within(report=[]):
+    with page_of() as shown:
         show_wide_things(plain)
-        html = "".join(current().report)
+    html = "".join(shown)
     page.locator("article").evaluate("(article, html) => (article.innerHTML = html)", html)
     small, *wide = faults_on_a_phone(page)
     assert small == "figure-tiny has type of 4.9 px"

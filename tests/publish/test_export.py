@@ -3,12 +3,11 @@ import csv
 import pandas as pd
 import pytest
 
-from herdlib import figures, show
-from herdlib.base.surroundings import within
+from herdlib import show
 from herdlib.origin import THEORY
 from herdlib.show import export, markup
 from herdlib.show.latex import write_latex
-from tests.helpers import compile_tables
+from tests.helpers import compile_tables, page_of
 
 
 def test_text_never_becomes_a_formula_in_a_csv_file(tmp_path):
@@ -44,7 +43,7 @@ def test_a_table_of_any_characters_compiles(tmp_path):
 
 def test_a_plain_data_frame_is_shown_and_saved(tmp_path):
     rows = pd.DataFrame({"who": ["a", "a", "b"], "x": [0.1, 0.2, None]})
-    with within(results=tmp_path, report=(shown := [])):
+    with page_of(results=tmp_path) as shown:
         show.table("plain", rows, [THEORY], caption="Plain.")
         show.table(
             "grouped", rows.groupby("who").agg({"x": ["mean", "size"]}), [THEORY], caption=""
@@ -58,8 +57,7 @@ def test_a_plain_data_frame_is_shown_and_saved(tmp_path):
 @pytest.mark.filterwarnings("error")
 def test_a_figure_in_another_script_keeps_its_text_and_warns_once(tmp_path, capfd):
     rates = pd.DataFrame({"condition": ["数学", "गणित"], "value": [0.1, 0.2]})
-    drawing = figures.dots({THEORY: rates}, list(rates["condition"]), title="Flips", x="Rate")
-    with within(results=tmp_path, report=[]):
-        show.figure("flips", drawing, [THEORY], alt="")
+    with page_of(results=tmp_path):
+        show.dots("flips", rates, THEORY, title="Flips", x="Rate")
     assert ">数学</text>" in (tmp_path / "figures/flips.svg").read_text("utf-8")
     assert capfd.readouterr().err.count("\n") == 1
