@@ -11,7 +11,6 @@ from herdlib.base.progress import TERMINAL_COLOUR
 from herdlib.base.text import well_formed
 from herdlib.errors import HerdError
 from herdlib.tables import Table, is_blank, tidy_text
-from herdlib.tables.limits import check_shape
 from herdlib.tables.nested import Level
 
 MOST_SHOWN = 40
@@ -21,7 +20,7 @@ SPOILT = "\x00"  # starts the text of a cell that lost its value, which matters 
 def texts_of(table: Table, level: Level) -> pd.DataFrame:
     """A row for each entry, and a column for each field, with "" for a blank."""
     rows, columns = np.arange(len(level.places)), dict[str, Any]()
-    check_shape(table.name, len(rows), cells=len(rows) * sum(len(x.columns) for x in level.route))
+    level.check_size(table.name, sum(len(x.columns) for x in level.route))
     for each in reversed(level.route):
         for name, cells in each.columns.items():
             if isinstance(cells, range):  # a million numbers are slow to write out

@@ -82,9 +82,8 @@ def read_part(
 
 
 def _form(table: Table, chosen: Chosen) -> forms.Form | None:
-    if len(table.rows) > LARGEST_FORM or any(
-        isinstance(x, dict | list) for x in table.rows[0].cells.values()
-    ):
+    is_nested = {dict, list} & set(map(type, table.rows[0].cells.values()))
+    if is_nested or len(table.rows) > LARGEST_FORM:
         return None
     top = outline(table)
     return forms.read_form(texts_of(table, top)[list(top.fields)].astype(str), chosen)
@@ -124,9 +123,10 @@ def _only_turns(
     chats = level.parent.lists[level.path] if level.parent else ()
     told.skipped[_NO_REPLY] += sum(getattr(x, "skipped", 0) for x in chats)
     for name in layout.unused("type|kind|event|role|(is)?thought"):
-        texts = layout.cells[name].cat.categories
-        kinds = [x for x in texts if NO_REPLY.fullmatch(x) or x.casefold() == "true"]
-        turns = told.without(turns, layout.cells[name][turns.index].isin(kinds), _NO_REPLY)
+        # A kind that an agent keeps throughout is that of its question, or its persona.
+        if "thought" in name or layout.varying([name], layout.of(*RUN, "agent")):
+            kinds = layout.cells[name][turns.index].str.casefold()
+            turns = told.without(turns, kinds.str.fullmatch(f"{NO_REPLY.pattern}|true"), _NO_REPLY)
     is_wide = SIBLINGS in level.path
     if is_wide and "NA" not in {*labels, *turns["gold"].unique()}:  # R writes NA for a blank
         turns = told.without(turns, turns["answer"] == "NA", "missed")

@@ -66,9 +66,8 @@ def open_log(
     name = next(iter(parts)) + (f" and {len(parts) - 1} more" if len(parts) > 1 else "")
     turns = _of_all_files(parts, checked(columns), labels or (), told)
     read = exported.answer if "exported" in told.kinds else read_gold
-    turns["gold"] = mapped(
-        turns["gold"], lambda x: tuple(filter(None, map(read, listed_golds(x)))) or None
-    )
+    golds = mapped(turns["gold"], lambda x: tuple(filter(None, map(read, listed_golds(x)))) or None)
+    turns["gold"] = golds
     if "exported" in told.kinds:
         turns["answer"] = mapped(turns["reply"], exported.answer)
     else:
@@ -76,15 +75,16 @@ def open_log(
         turns["answer"], turns["gold"], doubts = read_answers(turns, labels, "form" in told.kinds)
         told.warnings += doubts
         if "conversation" in told.kinds:
-            turns = told.without(turns, speaking.closing_words(turns), "closing words")
+            is_closing, doubts = speaking.closing_words(turns)
+            turns = told.without(turns, is_closing, "closing words")
+            told.warnings += doubts
         check_answers(turns, name)
     turns = _with_schedule(turns, schedule, told)
     rounds = turns["round"].rank(method="dense").astype(int) - 1
     turns = turns.assign(round=rounds, numbered=turns["round"]).sort_values(KEY, ignore_index=True)
     roles = {role: told.roles[role] for role in ROLES if told.roles.get(role)}
-    notes, warnings = (
-        list(dict.fromkeys(x)) for x in ([_summary(roles, told), *told.notes], told.warnings)
-    )
+    notes = list(dict.fromkeys([_summary(roles, told), *told.notes]))
+    warnings = list(dict.fromkeys(told.warnings))
     return Log(turns, name, notes, warnings, told.synthetic, roles, told.skipped.total())
 
 
@@ -102,9 +102,7 @@ def _of_all_files(
             turns["trial"] = mapped(turns["trial"], lambda x, file=file: f"{file} {x}".strip())
             told.roles["trial"] = list(dict.fromkeys([FILE, *told.roles.get("trial", ())]))
     if len(told.kinds - {"form"}) > 1:
-        raise HerdError(
-            f"These files are not of one kind ({', '.join(sorted(told.kinds))}). Score each alone."
-        )
+        raise HerdError("These files are not laid out alike. Score each alone.")
     return pd.concat(tables, ignore_index=True)
 
 

@@ -10,20 +10,18 @@ from herdlib.errors import HerdError
 from herdlib.logs.fields import SPOILT, mapped
 from herdlib.logs.labels import label
 from herdlib.logs.layout import Layout
-from herdlib.logs.names import ROLES, is_named, plain
+from herdlib.logs.names import ROLES, is_named
 from herdlib.measures.turns import AGENT, KEY, RUN
 from herdlib.tables.nested import Keyed
 
 LONGEST_KEY = 2000
-_NUMBER = re.compile(r"(?:[^\W\d]+[ _-]?)*(\d{1,9})(?:[.,]0*|\.[a-z]+)?")
+_AROUND_A_NUMBER = re.compile(r"(?i)^.*round[ _-]?(?=\d)|^[^\W\d][^\d.]*|\.[a-z]+$")
 _CALL = "(api|call|parse|parsed|parsing)"
+_ANY_BUT_NO = r"(?!(false|no|none|null|nan?|n/a|-|ok|0|-?\d*\.\d+)$).+"
 # A field's name, the values by which it says that the call failed, and whether it may be a mark.
 _FAILURES = [
-    (
-        f"(is|has|{_CALL})?(error(ed)?|exception)(message|type)?|{_CALL}failed|timedout|(is|used)?fallback",
-        r"(?!(false|no|none|null|nan?|n/a|-|ok|0|-?\d*\.\d+)$).+",
-        False,
-    ),
+    (f"(is|has|{_CALL})?(error(ed)?|exception)(message|type)?", _ANY_BUT_NO, False),
+    (f"{_CALL}failed|timedout|(is|used)?fallback", "true|yes|1", False),
     (f"{_CALL}(ok|success)", "false|no|0", False),
     ("status|finishreason", r"\w*(error|timeout)", False),
     ("failed|status", "true|yes|1|failed|failure", True),
@@ -35,7 +33,7 @@ def turns_of(layout: Layout) -> pd.DataFrame:
     """A column of text for each role. The index is the row of the layout's list."""
     cells = layout.cells
     turns = pd.DataFrame("", cells.index, [*ROLES, "schedule"], dtype=object)
-    stated = [x for x in layout.unused() if plain(x) == "schedule"][:1]
+    stated = layout.unused("schedule")[:1]
     for role, names in (layout.roles | {"schedule": stated}).items():
         for at, name in enumerate(names):
             for lost in (x for x in cells[name].unique() if str(x).startswith(SPOILT)):
@@ -59,9 +57,7 @@ def _failed(layout: Layout, turns: pd.DataFrame) -> "pd.Series[bool]":
     """The rows that say that the call failed. What they hold is a default, and no vote."""
     failed, answers = pd.Series(False, turns.index), turns["answer"]
     for pattern, values, may_be_a_mark in _FAILURES:
-        for name in (
-            x for x in layout.unused() if x in layout.level.fields and is_named(pattern, x)
-        ):
+        for name in layout.level.fields.keys() & layout.unused(pattern):
             rows = layout.cells[name].str.fullmatch(values, flags=re.I | re.S).astype(bool)
             # A grader's mark goes with several answers, and with all the wrong ones.
             signs = [len(set(answers[rows]) - {""}) > 1, rows.equals(answers != turns["gold"])]
@@ -73,25 +69,27 @@ def numbered(turns: pd.DataFrame, layout: Layout) -> pd.DataFrame:
     """With rounds as whole numbers. A whole debate on an earlier one's item is another trial."""
     for role in ("item", "agent", "round"):
         if layout.of(role) and (blank := turns[role] == "").any():
-            raise fault(
-                layout, blank.idxmax(), f"it has no {role}. Fill that in, or delete the row."
-            )
+            raise fault(layout, blank.idxmax(), f"it has no {role}. Fill that in, or delete it.")
     numbers = {}
     for text in turns["round"].unique():
-        if not (match := _NUMBER.fullmatch(text or "0")):
+        number = label(_AROUND_A_NUMBER.sub("", text or "0")) or ""
+        if not re.fullmatch("[0-9]{1,9}", number):
             cause = f"its round is not a whole number, but “{text[:30]}”. Write 0, 1, 2 or 1, 2, 3."
             raise fault(layout, (turns["round"] == text).idxmax(), cause)
-        numbers[text] = int(match[1])
+        numbers[text] = int(number)
     turns = turns.assign(round=turns["round"].map(numbers))
     keys = {x.position for x in layout.route if Keyed in x.kinds} - {*layout.of(*KEY)}
     if layout.debates and layout.has_rounds and not keys:
-        debates = layout.cells.groupby(layout.debates, observed=True, sort=False).ngroup()[
-            turns.index
-        ]
+        debates = _entries(turns, layout)
         again = debates.groupby([turns[x] for x in RUN]).rank(method="dense").astype(int)
         if (again > 1).any() and turns[["agent"]].assign(debate=debates).duplicated().any():
             turns["trial"] = (turns["trial"] + " " + again.astype(str)).str.strip().astype(object)
     return turns
+
+
+def _entries(turns: pd.DataFrame, layout: Layout) -> "pd.Series[int]":
+    """Which debate each turn is in, going by its place in the file."""
+    return layout.cells.loc[turns.index].groupby(layout.debates, observed=True).ngroup()
 
 
 def is_conversation(turns: pd.DataFrame, layout: Layout) -> bool:
@@ -100,10 +98,7 @@ def is_conversation(turns: pd.DataFrame, layout: Layout) -> bool:
         one_each = not turns.duplicated([*RUN, "round"]).any()
         return one_each and bool(turns.drop_duplicates(AGENT).duplicated(RUN).any())
     debates = turns.groupby(RUN, sort=False).ngroup()
-    if (
-        layout.debates
-        and len(layout.cells.loc[turns.index, layout.debates].drop_duplicates()) > debates.nunique()
-    ):
+    if layout.debates and _entries(turns, layout).nunique() > debates.nunique():
         return False
     again = (turns.groupby(AGENT).size() > 1).mean()
     goes_on = ((turns["agent"] == turns["agent"].shift()) & (debates == debates.shift())).mean()

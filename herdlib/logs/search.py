@@ -23,7 +23,7 @@ def find_layout(table: Table, chosen: Chosen, file: str) -> Layout:
         top.fields[names.FILE] = [file] * len(table.rows)
     if any(names.SIBLINGS in x.path for x in top.with_all_below()):
         chosen = {x: [x] if x in ("round", "agent") and y[1:] else y for x, y in chosen.items()}
-    levels = ((x, _answer_fields(x, chosen)) for x in top.with_all_below() if x.places)
+    levels = ((x, _answer_fields(x, chosen)) for x in top.with_all_below())
     if not (found := [Layout(table, x, answers, chosen) for x, answers in levels if answers]):
         which = f"called {chosen['answer'][0]!r}" if "answer" in chosen else "with a usual name"
         raise refusal(

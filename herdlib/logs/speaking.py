@@ -9,7 +9,6 @@ from herdlib.measures.turns import AGENT, RUN
 from herdlib.parsing.failures import is_error_text
 from herdlib.tables.limits import MAX_CELLS
 
-NOTE = "An agent's k-th reply was read as its round k."
 UNKNOWN = (
     "The log does not say whether the agents of a round heard each other, so figures that depend "
     "on it are left out. Pass --schedule in-turn if each heard all who spoke before it, or "
@@ -24,16 +23,21 @@ def in_rounds(turns: pd.DataFrame) -> pd.DataFrame:
     return turns.assign(round=turns.groupby(AGENT, sort=False).cumcount() + 1)
 
 
-def closing_words(turns: pd.DataFrame) -> "pd.Series[bool]":
+def closing_words(turns: pd.DataFrame) -> tuple["pd.Series[bool]", list[str]]:
     """What an agent says after its last answer, such as thanks. Like silence, it leaves the vote.
 
-    An agent that never answers in the whole log, as a moderator does not, says nothing else.
+    All that a moderator says counts, since it never answers. The list has a warning, if any.
     """
     failed = turns["reply"].map(lambda x: not x or is_error_text(x)).astype(bool)
     counts = turns["answer"].notna() | failed
     last = turns["round"].where(counts).groupby([turns[x] for x in AGENT]).transform("max")
     is_voter = counts.groupby(turns["agent"]).transform("any")
-    return (turns["round"] > last) | (~is_voter & (turns["agent"][is_voter].nunique() > 1))
+    is_closing = (turns["round"] > last) | (~is_voter & (turns["agent"][is_voter].nunique() > 1))
+    return is_closing, [
+        f"Some replies have no answer and were skipped, such as {agent}'s “{reply[:60]}”. If they "
+        "hold votes, name the allowed answers with --labels."
+        for agent, reply in turns.loc[is_closing, ["agent", "reply"]][:1].to_numpy()
+    ]
 
 
 def peers_heard(turns: pd.DataFrame) -> "pd.Series[Any]":

@@ -6,10 +6,11 @@ is a field too: `rounds.#`, or `rounds.#.#` for a list in that list, or `#` for 
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import chain
+from itertools import count, islice
 from typing import Any
 
 from herdlib.errors import HerdError
+from herdlib.tables import limits
 from herdlib.tables.limits import check_shape
 from herdlib.tables.table import Row, Table
 
@@ -60,6 +61,9 @@ class Level:
         for level in self.below.values():
             yield from level.with_all_below()
 
+    def check_size(self, name: str, fields: int) -> None:
+        check_shape(name, max(len(x.places) for x in self.route), cells=len(self.places) * fields)
+
     def cell(self, name: str, row: int) -> Any:
         if cells := self.lists.get(name) or self.fields.get(name):
             return cells[row]
@@ -99,10 +103,13 @@ def outline(table: Table, reshape: Reshape = lambda level, path, cells: cells) -
             add(level, _joined(path, str(key)), inner)
         if lists := {row: x for row, x in enumerate(cells) if isinstance(x, list)}:
             level.lists[path] = [lists.get(row, x) for row, x in enumerate(single)]
-            places = [place for x in lists.values() for place in _places_in(x)]
-            parents = [row for row, x in lists.items() for _ in x]
-            level.below[path] = Level(path, level, places, parents, set(map(type, lists.values())))
-            add(level.below[path], path, list(chain.from_iterable(lists.values())))
+            # A list that is too long to be rows is cut, and refused only if someone needs it.
+            entries = ((row, *pair) for row, x in lists.items() for pair in _placed(x))
+            if found := list(islice(entries, limits.MAX_ROWS + 1)):
+                parents, places, values = zip(*found, strict=True)
+                inner = Level(path, level, places, parents, set(map(type, lists.values())))
+                level.below[path] = inner
+                add(inner, path, list(values))
 
     top = Level("", None, range(1, len(table.rows) + 1))
     try:
@@ -120,7 +127,7 @@ def keys_in(cells: Iterable[Any]) -> list[Any]:
 
 def flattened(table: Table, level: Level, wanted: Collection[str]) -> Table:
     """A row for each entry of `level`, with those of the `wanted` fields that it has."""
-    check_shape(table.name, len(level.places), cells=len(level.places) * len(wanted))
+    level.check_size(table.name, len(wanted))
     rows = [
         Row(level.place(table, at), {x: y for x in wanted if (y := level.cell(x, at)) is not None})
         for at in range(len(level.places))
@@ -132,8 +139,8 @@ def leaf(path: str) -> str:
     return path.rpartition(".")[2]
 
 
-def _places_in(entries: list[Any]) -> Sequence[Any]:
-    return entries.keys if isinstance(entries, Keyed) else range(1, len(entries) + 1)
+def _placed(entries: list[Any]) -> Iterable[tuple[Any, Any]]:
+    return zip(entries.keys if isinstance(entries, Keyed) else count(1), entries, strict=False)
 
 
 def _joined(path: str, key: str) -> str:

@@ -219,6 +219,12 @@ SHAPES = {
     "a grader's mark that is called error": [
         x | {"error": int(x["answer"] != x["gold"])} for x in TURNS
     ],
+    "a kind of question that is called reasoning": [
+        x | {"type": "reasoning" if x["gold"] == "A" else "recall"} for x in TURNS
+    ],
+    "rounds as a spreadsheet or a program writes them": [
+        x | {"round": ["Round 9", "1E+01"][x["round"]]} for x in TURNS
+    ],
     "a row for the majority": TURNS + [x | {"agent": "Majority"} for x in TURNS[::3]],
     "empty rounds after the end": TURNS + [x | {"round": 2, "answer": None} for x in TURNS[:3]],
     "wide rows under a key": [
@@ -692,3 +698,18 @@ def test_a_small_file_that_unpacks_to_millions_of_lists_is_refused_unread(tmp_pa
             archive.writestr(f"samples/{number}.json", b"[" + b"[[[[]]]]," * 1_500_000)
     with pytest.raises(HerdError, match="more than the limit"):
         read_log(tmp_path / "log.eval")
+
+
+def test_the_manuals_reshaping_works(saved, tmp_path, monkeypatch, capsys):
+    wide = each(
+        lambda q, g, r: (
+            {"question": q, "gold": g}
+            | {f"{a}_output_{n}": y for n, x in enumerate(r) for a, y in keyed(x).items()}
+        )
+    )
+    saved(*wide, name="log.jsonl")
+    monkeypatch.chdir(tmp_path)
+    page = (Path(__file__).parents[2] / "book/guide/log-formats.md").read_text(encoding="utf-8")
+    names = {}
+    exec(page.split("```python")[1].split("```")[0], names)
+    assert debates(read_log(names["turns"])) == EXPECTED
