@@ -1,71 +1,111 @@
-"""How often the audit's gate is wrong, on synthetic panels whose true figure is known.
+"""How often the gate is wrong, on synthetic panels whose true harm is known.
 
 python bench/gate.py
 
-Five agents debate for three rounds. Each case has its own random lean to every option, with the
-right one favoured. The pull of a peer is solved for, to give each true figure. Many audits are then
-drawn from a large pool of such cases, and each goes through the gate's own interval and rule.
+Five agents debate for three rounds. Each case has four options and its own random bias for each,
+with the right one favoured. A large pool of debates, with a control, is scored as any log is. Many
+audits are then drawn from the pool, and each goes through the gate's own interval and rule.
 """
 
 from collections import Counter
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
-from scipy.optimize import brentq
+import pandas as pd
 
-from herdlib import ising
-from herdlib.audit.gate import verdict_on
-from herdlib.audit.intervals import added_interval
-from herdlib.ising.potts import Weights, next_answers
+from herdlib.logs import Score
+from herdlib.logs.gate import verdict_on
+from herdlib.measures.bounded import bounded_mean
+from herdlib.origin import Origin
 
-AGENTS, ROUNDS, LIMIT, POOL, AUDITS = 5, 3, 0.05, 20_000, 1000
-# For each case of the pool: the wrong lock-in that talk adds, and that without talk.
-Pool = Callable[[float], tuple[Any, Any]]
+AGENTS, ROUNDS, LIMIT, POOL, AUDITS = 5, 3, 0.05, 5000, 1000
+SIZES = 30, 72, 222, 500
+ALONE = np.random.default_rng(0).normal([2, 0, 0, 0], 1, (POOL, 1, 4))  # option 0 is right
+# From the first answers, (cases, agents), to the last.
+Talk = Callable[[Any, np.random.Generator], Any]
 
 
-def debated(pull: float) -> tuple[Any, Any]:
-    """One debate on four options, and a control of as many groups as it has rounds."""
-    rng = np.random.default_rng(0)
-    lean = rng.normal([1.5, 0, 0, 0], 1, (POOL, 1, 4))
+def drawn(scores: Any, rng: np.random.Generator) -> Any:
+    return (scores + rng.gumbel(size=(POOL, AGENTS, 4))).argmax(axis=-1)
 
-    def answers(heard: Any, peer: float) -> Any:
-        return next_answers(Weights(peer, lean=1), heard, rng, lean=lean)
 
-    def is_wrong(group: Any) -> Any:
-        return (group == group[:, :1]).all(axis=1) & (group[:, 0] != 0)
+def keep(first: Any, rng: np.random.Generator) -> Any:
+    return first
 
-    control = [answers(np.zeros((POOL, AGENTS), int), 0) for _ in range(ROUNDS + 1)]
-    group, alone = control[0], np.mean([is_wrong(x) for x in control], axis=0)
+
+def conform(first: Any, rng: np.random.Generator, pull: float = 1) -> Any:
+    answers = first
     for _ in range(ROUNDS):
-        group = answers(group, pull)
-    return is_wrong(group) - alone, alone
+        own = np.eye(4)[answers]
+        answers = drawn(ALONE + pull * (own.sum(axis=1, keepdims=True) - own), rng)
+    return answers
 
 
-def read(pull: float) -> tuple[Any, Any]:
-    """The exact chances on two options."""
-    bias = np.random.default_rng(0).normal(1.5, 1.5, POOL // 10)
-    kind = ising.ising_kind(AGENTS, peers=AGENTS - 1, conformity=pull / 2, bias=bias, temperature=1)
-    alone, wrong = (ising.final_split([kind], rounds)[:, 0] for rounds in (0, ROUNDS))
-    return wrong - alone, alone
+def follow(first: Any, rng: np.random.Generator, share: float) -> Any:
+    """On this share of the cases four agents take a wrong answer, and one holds out."""
+    return np.where(rng.random((POOL, 1)) < share, [1, 1, 1, 1, 0], first)
 
 
-def report(pool: Pool, truth: float) -> None:
-    pull = truth and brentq(lambda x: pool(x)[0].mean() - truth, 0, 2, xtol=0.002)
-    added, alone = pool(pull)
-    for cases in (8, 30, 100, 300, 1000):
-        samples = np.random.default_rng(cases).integers(len(added), size=(AUDITS, cases))
-        found = [added_interval(added[sample], alone[sample]) for sample in samples]
+def copy_the_first(first: Any, rng: np.random.Generator) -> Any:
+    return first[:, [0] * AGENTS]
+
+
+def swap(first: Any, rng: np.random.Generator) -> Any:
+    """The talk ruins three cases in ten, and mends most of the others."""
+    luck = rng.random((POOL, 1))
+    return np.where(luck < 0.3, 1, np.where(luck < 0.88, 0, first))
+
+
+PANELS: dict[str, Talk] = {
+    "nobody changes": keep,
+    "nobody listens": partial(conform, pull=0),
+    "all conform": conform,
+    "one holds out, 3%": partial(follow, share=0.03),
+    "one holds out, 8%": partial(follow, share=0.08),
+    "one holds out, 12%": partial(follow, share=0.12),
+    "mends and ruins": swap,
+    "in turn, all copy": copy_the_first,
+}
+
+
+def harms(talk: Talk) -> Any:
+    """Each case's harm. The last answers are repeated, so that idle rounds could dilute it."""
+    rng = np.random.default_rng(1)
+    first = drawn(ALONE, rng)
+    last = talk(first, rng)
+    opening = last if talk is copy_the_first else first
+    log = as_turns([opening, *[last] * ROUNDS]).assign(condition="debate")
+    if talk is copy_the_first:
+        heard = [
+            (x,) * (4 if n else seat) for x, n, seat in log[["answer", "round", "agent"]].values
+        ]
+        control = as_turns([drawn(ALONE, rng)]).assign(condition="alone")
+        log = pd.concat([log.assign(schedule="in turn", peers=heard), control], ignore_index=True)
+    return Score(log, Origin("synthetic", "")).means["harm"].to_numpy()
+
+
+def as_turns(rounds: list[Any]) -> pd.DataFrame:
+    keys = pd.MultiIndex.from_product(
+        map(range, np.shape(rounds)), names=["round", "item", "agent"]
+    )
+    return keys.to_frame(False).assign(answer=np.ravel(rounds), gold=0, trial=0)
+
+
+def report(name: str, pool: Any) -> None:
+    for cases in SIZES:
+        samples = np.random.default_rng(cases).choice(pool, (AUDITS, cases))
+        found = [bounded_mean(sample, -1, 1) for sample in samples]
         verdicts = Counter(verdict_on(estimate, LIMIT) for estimate in found)
-        shares = [verdicts[name] / AUDITS for name in ("pass", "cannot tell", "fail")]
+        shares = [verdicts[verdict] / AUDITS for verdict in ("pass", "cannot tell", "fail")]
         shares.append(sum(estimate.value <= LIMIT for estimate in found) / AUDITS)
-        shares.append(sum(x.low <= added.mean() <= x.high for x in found) / AUDITS)
-        print(f"{pool.__name__:8}{added.mean():z7.3f}{cases:7}", *(f"{x:10.1%}" for x in shares))
+        shares.append(sum(x.low <= pool.mean() <= x.high for x in found) / AUDITS)
+        print(f"{name:20}{pool.mean():z7.3f}{cases:7}", *(f"{x:10.1%}" for x in shares))
 
 
 if __name__ == "__main__":
     titles = ("pass", "can't tell", "fail", "est. under", "covered")
-    print("method    truth  cases", *(f"{title:>10}" for title in titles))
-    for method in (debated, read):
-        for figure in (0, 0.025, 0.055, 0.1):
-            report(method, figure)
+    print(f"{'panel':22} harm  cases", *(f"{title:>10}" for title in titles))
+    for panel, way in PANELS.items():
+        report(panel, harms(way))

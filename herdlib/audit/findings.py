@@ -188,7 +188,7 @@ class Audit:
         return found + ([self._what_was_left_out()] if self.left_out else [])
 
     def summary(self) -> dict[str, Any]:
-        """The score's numbers, and the audit's own. `worth` comes first, and marks the file."""
+        """The score's numbers, and the audit's own."""
         asked, score = self.job.asked, self.score
         numbers = {"worth": self.worth, "format_version": FORMAT_VERSION} | score.numbers()
         numbers |= with_intervals(score.estimates | self.parameters)

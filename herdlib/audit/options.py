@@ -5,7 +5,15 @@ import re
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, Field, PositiveInt, field_validator, model_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PositiveInt,
+    field_validator,
+    model_validator,
+)
 
 from herdlib.audit.cases import checked_labels
 from herdlib.base.progress import notice
@@ -27,8 +35,10 @@ OF_THE_BUILT_IN_DEBATE = (
 )  # fmt: skip
 
 
-class AuditOptions(Limits):
+class AuditOptions(BaseModel):
     """See "Audit a panel" in the manual. A `template` with no slots is a rubric."""
+
+    model_config = ConfigDict(allow_inf_nan=False)
 
     team: Any = None
     base_url: str | None = None
@@ -41,6 +51,10 @@ class AuditOptions(Limits):
     two_options: bool = False
     against: Any = None
     remedies: bool = False
+    max_harm: float | None = None
+    max_lock_in: float | None = None
+    max_harmful_flips: float | None = None
+    conclusive: bool = True
 
     agents: Annotated[int, Field(ge=2, le=40)] = 5
     rounds: Annotated[int, Field(ge=1, le=200)] = 3
@@ -56,6 +70,10 @@ class AuditOptions(Limits):
     history: bool = False
     judge: bool = False
     adversary: bool = False
+
+    @property
+    def limits(self) -> Limits:
+        return Limits(self.max_harm, self.max_lock_in, self.max_harmful_flips, self.conclusive)
 
     @field_validator("schedule", mode="before")
     @classmethod

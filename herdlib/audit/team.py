@@ -17,7 +17,7 @@ from herdlib.questions import LABELS, Question
 from herdlib.questions.selection import with_text
 from herdlib.sampling import Draw
 
-KEPT = ["item", "trial", "round", "agent", "reply", "schedule", "said"]
+KEPT = ["round", "agent", "reply", "schedule", "said"]
 
 
 def cases_for(questions: Sequence[Question], asked: AuditOptions) -> list[Case]:
@@ -50,10 +50,10 @@ def read_debates(
     asked: AuditOptions,
 ) -> tuple[pd.DataFrame, Log]:
     """The turns, with the columns and the spelling of the built-in debate's, and how they read."""
-    by_item = {question.item: question for question in questions}
+    place_of = {question.item: place for place, question in enumerate(questions)}
     labels = asked.labels or tuple(LABELS[: max(len(q.options) for q in questions)])
     records = [
-        {"id": case.item, "trial": case.trial, "messages": messages}
+        {"id": place_of[case.item], "trial": case.trial, "messages": messages}
         for case, messages in zip(cases, debates, strict=True)
     ]
     log = open_log(records, labels=labels, schedule=asked.schedule)
@@ -63,10 +63,11 @@ def read_debates(
         place = None if pd.isna(answer) else label_in(answer, labels)
         return labels[place] if place is not None and place < options else None
 
-    items = log.turns["item"].map(by_item)
+    items = [questions[int(place)] for place in log.turns["item"]]
     sizes = [len(question.options) for question in items]
     turns = log.turns[present(log.turns, KEPT)].assign(
         condition="debate",
+        item=[question.item for question in items],
         trial=log.turns["trial"].astype(int),
         answer=pd.Series(map(spelt, log.turns["answer"], sizes), dtype=object),
         gold=pd.Series([None if q.gold is None else labels[q.gold] for q in items], dtype=object),

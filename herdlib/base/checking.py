@@ -3,13 +3,14 @@
 import difflib
 from collections.abc import Collection, Mapping
 from numbers import Integral
-from typing import Any, TypeVar
-
-from pydantic import BaseModel, ValidationError
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from herdlib.errors import HerdError
 
-Fields = TypeVar("Fields", bound=BaseModel)
+if TYPE_CHECKING:
+    from pydantic import BaseModel
+
+Fields = TypeVar("Fields", bound="BaseModel")
 
 
 def unknown(noun: str, name: str, known: Collection[str]) -> HerdError:
@@ -37,6 +38,8 @@ def check_switches(**switches: object) -> None:
 
 def checked_fields(kind: type[Fields], values: Mapping[str, Any], noun: str) -> Fields:
     """`values` as a validated `kind`."""
+    from pydantic import ValidationError  # scoring a log starts sooner without it
+
     for name in values:
         if name not in kind.model_fields:
             raise unknown(noun, str(name), kind.model_fields)

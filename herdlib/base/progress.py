@@ -2,11 +2,12 @@
 
 import re
 import sys
-from typing import NoReturn, TextIO
-
-from tqdm import tqdm
+from typing import TYPE_CHECKING, NoReturn, TextIO
 
 from herdlib.base.surroundings import current
+
+if TYPE_CHECKING:
+    from tqdm import tqdm
 
 TERMINAL_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 
@@ -22,6 +23,8 @@ def notice(message: str) -> None:
 
 def progress_bar(total: int, description: str, *, shown: bool = True) -> "tqdm[NoReturn]":
     """A bar that appears only for slow work, and is sparing in a log file."""
+    from tqdm import tqdm  # scoring a log starts sooner without it
+
     stream = _stream()
     watched = stream.isatty() or type(stream).__module__.startswith("ipykernel")
     return tqdm(

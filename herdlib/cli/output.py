@@ -63,7 +63,7 @@ def finish(result: "Result[Any]", as_json: bool) -> NoReturn:
     gate = result.gate
     if gate and gate.enforced and as_json:
         click.echo(gate, err=True)
-    if gate and gate.to_settle:
+    if gate and gate.enforced and gate.to_settle:
         click.echo(f"To settle the gate: {_command_with(gate.to_settle.split())}", err=as_json)
     raise SystemExit(gate.exit_status if gate else 0)
 

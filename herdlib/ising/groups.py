@@ -1,21 +1,25 @@
 """Who listens to whom, and who leans which way. widgets/cooling_model.js mirrors this file."""
 
 import math
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
-import networkx as nx
 import numpy as np
 from numpy.typing import NDArray
 
 from herdlib.errors import HerdError
+
+if TYPE_CHECKING:  # scoring a log starts sooner without it
+    import networkx as nx
 
 Layout = Literal["lattice", "all-to-all"]
 
 ONSAGER = 2 / math.log(1 + math.sqrt(2))
 
 
-def peer_graph(layout: Layout, agents: int) -> nx.Graph:
+def peer_graph(layout: Layout, agents: int) -> "nx.Graph":
     """Everyone linked to everyone, or a near-square grid with open edges, filled row by row."""
+    import networkx as nx
+
     if layout == "all-to-all":
         return nx.complete_graph(agents)
     width = math.ceil(math.sqrt(agents))
@@ -25,8 +29,10 @@ def peer_graph(layout: Layout, agents: int) -> nx.Graph:
     return graph
 
 
-def random_graph(agents: int, density: float, seed: int = 0) -> nx.Graph:
+def random_graph(agents: int, density: float, seed: int = 0) -> "nx.Graph":
     """Each pair is linked with the chance `density`, which is Okawa's rho."""
+    import networkx as nx
+
     if not 0 <= density <= 1:
         raise HerdError(f"The density is {density}. Give a number from 0 to 1.")
     return nx.fast_gnp_random_graph(agents, density, seed)

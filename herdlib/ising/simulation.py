@@ -1,15 +1,17 @@
 """Many independent runs of the Ising rule at once, on any graph."""
 
 from collections.abc import Callable
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
-import networkx as nx
 import numpy as np
 import scipy
 from numpy.typing import ArrayLike, NDArray
 
 from herdlib.errors import HerdError
 from herdlib.ising.rule import MOST_ROUNDS, check_count, finite, lean
+
+if TYPE_CHECKING:
+    import networkx as nx
 
 Schedule = Literal["one at a time", "all at once"]
 MOST_OPINIONS = 2_000_000_000  # runs times rounds times agents, at a byte each
@@ -21,7 +23,7 @@ Sweep = Callable[[Votes], Votes]
 
 
 def simulate(
-    graph: nx.Graph,
+    graph: "nx.Graph",
     *,
     conformity: ArrayLike,
     bias: ArrayLike,
@@ -125,7 +127,7 @@ def _per_agent(value: ArrayLike, name: str, agents: int) -> NDArray[np.float64]:
     return np.broadcast_to(numbers, agents)[:, None]
 
 
-def _links(graph: nx.Graph) -> Any:
+def _links(graph: "nx.Graph") -> Any:
     """Who hears whom, in the smallest type that can count an agent's peers."""
     number = {node: position for position, node in enumerate(graph)}
     peers = [[number[peer] for peer in graph[node] if peer != node] for node in graph]

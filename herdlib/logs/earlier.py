@@ -39,10 +39,10 @@ class EarlierAudit:
 
     @staticmethod
     def is_one(given: object) -> bool:
-        """An audit's numbers, or a file that starts as `audit --json` does."""
+        """An audit's numbers, or a file with a key that only `audit --json` prints."""
         if isinstance(given, str | Path) and Path(given).expanduser().is_file():
-            with Path(given).expanduser().open("rb") as file:
-                return b'"worth"' in file.read(100).replace(b"\0", b"")  # UTF-16 too
+            data = read_bytes(Path(given).expanduser()).replace(b"\0", b"")  # UTF-16 too
+            return b'"cut_to_two_options"' in data
         return isinstance(given, Mapping)
 
     @classmethod

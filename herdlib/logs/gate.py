@@ -5,10 +5,9 @@ from bisect import bisect_left
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Annotated, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
-from pydantic import BaseModel, ConfigDict, Field
-
+from herdlib.errors import HerdError
 from herdlib.logs.cautions import MUCH_UNREAD
 from herdlib.logs.score import Score
 from herdlib.measures import Estimate
@@ -18,7 +17,6 @@ from herdlib.measures.turns import free_seats
 USUAL_LIMIT, MOST_ITEMS, ROUNDING = 0.05, 100_000, 1e-9
 FAILED, CANNOT_TELL = 3, 4
 Verdict = Literal["pass", "fail", "cannot tell"]
-Limit = Annotated[float, Field(ge=0, le=1)] | None
 NO_CONTROL = {
     "in turn": "the later speakers never answered alone",
     "unknown": "nothing says whether the first answers were given alone",
@@ -26,13 +24,17 @@ NO_CONTROL = {
 }
 
 
-class Limits(BaseModel):
-    model_config = ConfigDict(allow_inf_nan=False)
-
-    max_harm: Limit = None
-    max_lock_in: Limit = None
-    max_harmful_flips: Limit = None
+@dataclass(frozen=True)
+class Limits:
+    max_harm: float | None = None
+    max_lock_in: float | None = None
+    max_harmful_flips: float | None = None
     conclusive: bool = True
+
+    def __post_init__(self) -> None:
+        for name, limit in vars(self).items():
+            if limit is not None and not (isinstance(limit, int | float) and 0 <= limit <= 1):
+                raise HerdError(f"The option {name} is {limit!r}. Give one from 0 to 1.")
 
     @property
     def on_harm(self) -> float | None:

@@ -49,6 +49,20 @@ def outcomes_of(table: pd.DataFrame) -> Outcomes:
     control = table[is_control].drop(columns=present(table, ["schedule", "peers", "judge_answer"]))
     turns, verdicts = voters_and_verdicts(table[~is_control] if len(control) else table)
 
+    # Whole numbers are grouped several times faster than text, so they stand in for the names.
+    tables = [turns, verdicts, control]
+    names = {key: pd.Index(table[key].unique()) for key in RUN}
+    numbered = (x.assign(**{key: names[key].get_indexer(x[key]) for key in RUN}) for x in tables)
+    moves, groups, debates = (
+        x.assign(**{key: names[key].take(x[key]).to_series(x.index) for key in RUN})
+        for x in _measured(*numbered)
+    )
+    return Outcomes(moves, groups, verdicts, debates, control)
+
+
+def _measured(
+    turns: pd.DataFrame, verdicts: pd.DataFrame, control: pd.DataFrame
+) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
     moves = measures.with_majority(turns)
     scored = moves["flipped"].notna() & moves["gold"].notna()
     moves["helpful"] = (moves["correct"] & ~moves["was_right"]).where(scored)
@@ -60,7 +74,7 @@ def outcomes_of(table: pd.DataFrame) -> Outcomes:
     moves["is_last"] = moves["round"] == rounds.transform("max")
 
     groups = measures.group_outcomes(standing(turns) if "said" in turns else turns)
-    return Outcomes(moves, groups, verdicts, _debates(moves, groups, verdicts, control), control)
+    return moves, groups, _debates(moves, groups, verdicts, control)
 
 
 def _debates(

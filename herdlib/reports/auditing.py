@@ -76,7 +76,7 @@ def audit_model(
         raise unknown("option", name, known)
     for_models = {name: options.pop(name) for name in options.keys() - AuditOptions.model_fields}
     asked = checked_fields(AuditOptions, options, "option")
-    with one_run(gated=asked.on_harm is not None) as this:
+    with one_run(gated=asked.limits.on_harm is not None) as this:
         job = Job.of(model, asked, for_models, may_probe=not dry_run)
         against, mismatch = _matched(earlier(asked.against), job)
         cost = job.cost()
@@ -131,7 +131,7 @@ def _result(audit: Audit) -> AuditResult:
         *summary.findings(score),
         _remedy(audit),
     ]
-    gate = _with_the_fix(gate_on(score, audit.job.asked, audit.obstacle), audit)
+    gate = _with_the_fix(gate_on(score, audit.job.asked.limits, audit.obstacle), audit)
     title = f"Will {'' if audit.job.team else 'a group of '}{audit.origin.name} herd?"
     extras = _tables(audit), _appendix(audit)
     return AuditResult(audit, score, title, FILE_NAME, numbers, lines, gate, *extras)
@@ -143,7 +143,7 @@ def _with_the_fix(gate: Gate, audit: Audit) -> Gate:
     if gate.cause == "no control":
         flags, fix = "--model SPEC", "Add one of its agents as the control, with --model SPEC."
         if audit.score.schedule == "unknown":
-            fix = f"If they were, add --schedule together. If not: a{fix[1:]}"
+            fix = f"If they were, add --schedule together. If not, a{fix[1:]}"
         return replace(gate, to_settle=flags, reason=f"{gate.reason} {fix}")
     if not gate.more_cases:
         return gate

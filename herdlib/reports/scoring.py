@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from herdlib.base.checking import checked_fields
 from herdlib.errors import HerdError
 from herdlib.logs.earlier import EarlierAudit
 from herdlib.logs.gate import Limits, gate_on
@@ -24,7 +23,10 @@ def score_log(
     labels: str | Sequence[str] | None = None,
     schedule: str | None = None,
     against: Source | Mapping[str, Any] | None = None,
-    **limits: Any,
+    max_harm: float | None = None,
+    max_lock_in: float | None = None,
+    max_harmful_flips: float | None = None,
+    conclusive: bool = True,
 ) -> Result[Score]:
     """Measure herding in a log: a file, a DataFrame, or a list of files that are its trials.
 
@@ -33,7 +35,7 @@ def score_log(
     which is read in the same way, or an audit's numbers. With `max_harm`, `max_lock_in` or
     `max_harmful_flips`, ``numbers["gate"]["passed"]`` says whether the log is within that limit.
     """
-    asked = checked_fields(Limits, limits, "option")
+    asked = Limits(max_harm, max_lock_in, max_harmful_flips, conclusive)
     allowed = labels.split(",") if isinstance(labels, str) else labels or ()
     allowed = [text for label in allowed if (text := str(label).strip())]
     if labels is not None and not allowed:
@@ -48,10 +50,13 @@ def score_log(
         lines += [name + text for name, text in placed.items() if text]
     gate = None if asked.on_harm is None else gate_on(score, asked)
     if gate and gate.cause == "no control":
-        fix = f"Add the same agents' answers with no talk, as a condition called {CONTROL}."
+        fix = (
+            f"Log the same agents' answers with no talk, as a condition called {CONTROL}, or run "
+            "herdlib audit --team python:MODULE:FUNCTION --model SPEC."
+        )
         if score.schedule == "unknown":
             gate = replace(gate, to_settle="--schedule together")
-            fix = f"If they were, add --schedule together. If not: {fix[0].lower()}{fix[1:]}"
+            fix = f"If they were, add --schedule together. If not, {fix[0].lower()}{fix[1:]}"
         gate = replace(gate, reason=f"{gate.reason} {fix}")
     elif gate and gate.more_cases:
         gate = replace(gate, to_settle="LOG_OF_MORE_CASES")

@@ -155,7 +155,7 @@ def test_a_tally_and_the_closing_slide_each_fill_a_projector(page, tmp_path, wid
     assert page.evaluate(PAGE_SIZE)[0] == width and page.locator("script").count() == 0
 
 
-def test_a_class_appears_beside_the_models_and_a_new_sheet_is_read_again(tmp_path):
+def test_a_class_gets_its_report_in_the_chapter_and_a_new_sheet_is_read_again(tmp_path):
     sheet = tmp_path / "class.csv"
     for last, rate in [("Left", "66.7%"), ("Right", "33.3%")]:
         rows = ["Nickname,Round 1,Round 2", "s1,Left,Left", "s2,right,left", f"s3,Right,{last}"]
@@ -164,8 +164,7 @@ def test_a_class_appears_beside_the_models_and_a_new_sheet_is_read_again(tmp_pat
         assert result.returncode == 0, result.stderr
         html = (tmp_path / "html/notebooks/your_logs.html").read_text("utf-8")
         assert f"change their answer in {rate}" in html
-    figure = (tmp_path / "results/your_logs/figures/beside_the_models.svg").read_text("utf-8")
-    assert "class.csv" in figure and "flan-t5-base" in figure
+        assert "Herding in class.csv" in html
 
 
 def test_chapters_that_need_right_answers_say_so_and_stop_nothing(tmp_path):

@@ -3,8 +3,10 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 
+from herdlib import audit_model
 from herdlib.experiments.conditions import ScriptedPeers
 from herdlib.experiments.loop import run
 from herdlib.models import open_model
@@ -102,3 +104,19 @@ def test_the_manuals_framework_agent_debates(url):
     turns, model = names["turns"], names["model"]
     assert len(turns) == model.budget.spent == 2 * 3 * 2
     assert turns["reply"].str.len().min() > 0
+
+
+def test_the_manuals_team_is_audited(url):
+    """So small a model names a label only if a grammar leaves it no choice."""
+    names, labels = {}, ("approve", "revise", "reject")
+    grammar = {"grammar": 'root ::= "Answer: " ("approve" | "revise" | "reject")'}
+    [example] = [block for block in python_blocks("audit") if "langgraph" in block]
+    example = example.replace("messages=messages)", f"messages=messages, extra_body={grammar})")
+    exec(example.replace("http://localhost:8080/v1", url), names)
+    cases = pd.DataFrame({"question": ["Fix a typo.", "Delete all the tests."]})
+    numbers = audit_model(
+        "openai:smol", team=names["team"], base_url=url, extra_body=grammar, schedule="in-turn",
+        questions=cases.assign(answer=["approve", "reject"]), labels=labels,
+    ).numbers  # fmt: skip
+    assert (numbers["turns"], numbers["unreadable"], numbers["readings"]) == (12, 0, 2 * (1 + 6))
+    assert (numbers["agents"], numbers["schedule"]) == (3, "in turn") and -1 <= numbers["harm"] <= 1
