@@ -66,7 +66,8 @@ class EarlierAudit:
     def renamed(self, items: Mapping[tuple[str, int | None], str]) -> "EarlierAudit":
         """Only the cases with these digests and golds, under their new names."""
         golds = [None if pd.isna(gold) else gold for gold in self.cases["gold"]]
-        names = pd.Index(map(items.get, zip(self.cases["digest"], golds, strict=True)), name="item")
+        keys = zip(self.cases["digest"], golds, strict=True)
+        names = pd.Index([items.get(key) for key in keys], name="item")
         return replace(self, cases=self.cases.set_axis(names)[names.notna()])
 
     @property

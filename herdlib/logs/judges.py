@@ -39,5 +39,5 @@ def _judges(turns: pd.DataFrame) -> list[object]:
     alone = (is_last.groupby(debate).transform("sum") == 1).groupby(turns["agent"], sort=False)
     spoke_again = turns.duplicated([*RUN, "agent"]).any()
     by_title = titled & (not titled[~only_last].any())
-    by_habit = alone.all() & (alone.size() > 1) & spoke_again
+    by_habit = alone.all() & (alone.size() > 1) & bool(spoke_again)
     return list(only_last.index[only_last & (by_title | by_habit)])

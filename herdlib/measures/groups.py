@@ -6,9 +6,15 @@ import numpy as np
 import pandas as pd
 
 from herdlib.measures.agents import is_right, with_changes
-from herdlib.measures.turns import GROUP as GROUP
-from herdlib.measures.turns import KEY, check_key, check_labelled, numbered_rounds, present
-from herdlib.measures.turns import RUN as RUN
+from herdlib.measures.turns import (
+    GROUP,
+    KEY,
+    RUN,
+    check_key,
+    check_labelled,
+    numbered_rounds,
+    present,
+)
 
 FACTORS = ["source", "run", "society", "strategy", "path", "schedule"]
 
@@ -88,7 +94,7 @@ def with_majority(turns: pd.DataFrame) -> pd.DataFrame:
     """
     table = with_changes(turns)
     answer, distinct = pd.factorize(table["answer"])
-    before, known = distinct.get_indexer(table["before"]), table["flipped"].notna()
+    before, known = distinct.get_indexer(pd.Index(table["before"])), table["flipped"].notna()
     # Each vote is cast in a poll, and each turn has `seen` one poll.
     polls, votes = numbered_rounds(table, RUN), answer
     seen = polls - 1
@@ -96,7 +102,7 @@ def with_majority(turns: pd.DataFrame) -> pd.DataFrame:
         seen[rows] = -2 - rows
         heard = table["peers"].iloc[rows].explode().dropna()
         polls = np.concatenate([polls, seen[rows], seen[heard.index]])
-        votes = np.concatenate([votes, before[rows], distinct.get_indexer(heard)])
+        votes = np.concatenate([votes, before[rows], distinct.get_indexer(pd.Index(heard))])
     width = len(distinct) + 1
     tally = pd.Series((polls * width + votes)[votes >= 0]).value_counts(sort=False)
     top = tally.groupby(tally.index // width).max().reindex(seen).to_numpy()

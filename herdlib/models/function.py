@@ -21,7 +21,7 @@ from herdlib.sampling import Decoding, Draw, Reading
 
 Agent = Callable[[list[dict[str, str]]], str | Awaitable[str]]
 
-DEFAULT_SAMPLES = 10  # an audit's 500 readings then fit under the default cap on calls
+DEFAULT_SAMPLES = 10
 
 
 class FunctionModel(UserFunction):

@@ -12,6 +12,7 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
+from herdlib import measures
 from herdlib.logs import Score
 from herdlib.publish.kernel import COLLECT_SELDOM
 from tests.helpers import compile_tables, herdlib
@@ -73,7 +74,7 @@ def test_every_exported_turns_table_scores_to_the_same_numbers(built):
         last = turns[turns["round"] == turns.groupby(keys)["round"].transform("max")].groupby(keys)
         agreed = (last["answer"].nunique() == 1) & (last["answer"].count() == last.size())
         score = Score.of_log(path)
-        found = score.moves["flipped"].mean(), score.last["consensus"].mean()
+        found = score.moves["flipped"].mean(), measures.last_round(score.groups)["consensus"].mean()
         assert found == pytest.approx((flips.mean(), agreed.mean())), path
         if path == built / "results/societies/turns.csv":
             own = score.last[score.last["item"].str.startswith("zhang_mmlu")]
