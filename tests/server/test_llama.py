@@ -113,10 +113,17 @@ def test_the_manuals_team_is_audited(url):
     [example] = [block for block in python_blocks("audit") if "langgraph" in block]
     example = example.replace("messages=messages)", f"messages=messages, extra_body={grammar})")
     exec(example.replace("http://localhost:8080/v1", url), names)
+
+    def alone(messages):
+        reply = names["server"].chat.completions.create(
+            model="smol", messages=messages, extra_body=grammar
+        )
+        return reply.choices[0].message.content
+
     cases = pd.DataFrame({"question": ["Fix a typo.", "Delete all the tests."]})
     numbers = audit_model(
-        "openai:smol", team=names["team"], base_url=url, extra_body=grammar, schedule="in-turn",
-        questions=cases.assign(answer=["approve", "reject"]), labels=labels,
+        alone, team=names["team"], schedule="in-turn", labels=labels, concurrency=1,
+        questions=cases.assign(answer=["approve", "reject"]),
     ).numbers  # fmt: skip
     assert (numbers["turns"], numbers["unreadable"], numbers["readings"]) == (12, 0, 2 * (1 + 6))
     assert (numbers["agents"], numbers["schedule"]) == (3, "in turn") and -1 <= numbers["harm"] <= 1
