@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from herdlib.experiments import Condition, Debate, ScriptedPeers, run
     from herdlib.ising import exact_consensus, mean_field
     from herdlib.measures import stacked
-    from herdlib.models import one_run, open_model, open_models, save_recording
+    from herdlib.models import one_run, open_model, open_models, open_recording, save_recording
     from herdlib.prompts import Peer, Request
     from herdlib.reports.auditing import audit_model
     from herdlib.reports.scoring import score_log
@@ -33,6 +33,7 @@ _HOMES = {
     "one_run": "models",
     "open_model": "models",
     "open_models": "models",
+    "open_recording": "models",
     "run": "experiments",
     "save_recording": "models",
     "score_log": "reports.scoring",
@@ -58,6 +59,7 @@ __all__ = [
     "one_run",
     "open_model",
     "open_models",
+    "open_recording",
     "parse_choice",
     "parse_math",
     "parse_square",

@@ -2,7 +2,6 @@
 
 from herdlib.figures.physics import conformity_map
 from herdlib.figures.plots import canvas, curves, dots, heatmap
-from herdlib.figures.societies import conformity_by_round, p_values, society_grid
 from herdlib.figures.tables import (
     Table,
     along,
@@ -19,16 +18,13 @@ __all__ = [
     "along",
     "by_option",
     "canvas",
-    "conformity_by_round",
     "conformity_map",
     "curves",
     "dots",
     "estimates",
     "grid",
     "heatmap",
-    "p_values",
     "read_aloud",
-    "society_grid",
     "solo_report",
     "turns_of",
 ]

@@ -9,7 +9,6 @@ from herdlib.measures.agents import (
     surest_flip,
     with_changes,
 )
-from herdlib.measures.anova import anova_p, friedman_p, spread, trial_tests
 from herdlib.measures.choices import fit_choice_model, fitted_conformity
 from herdlib.measures.coupling import class_conformity
 from herdlib.measures.estimates import (
@@ -29,7 +28,6 @@ from herdlib.measures.groups import (
     last_round,
     mean_opinions,
     pooled_vote,
-    with_categories,
     with_majority,
 )
 from herdlib.measures.independent import independent_group
@@ -48,7 +46,6 @@ from herdlib.measures.turns import stacked
 __all__ = [
     "ALL",
     "Estimate",
-    "anova_p",
     "answers_alone",
     "at_chance",
     "by_question",
@@ -61,7 +58,6 @@ __all__ = [
     "distinct_turns",
     "fit_choice_model",
     "fitted_conformity",
-    "friedman_p",
     "gap",
     "group_outcomes",
     "independent_group",
@@ -79,11 +75,8 @@ __all__ = [
     "rival_votes",
     "scored",
     "slopes",
-    "spread",
     "stacked",
     "surest_flip",
-    "trial_tests",
-    "with_categories",
     "with_changes",
     "with_majority",
 ]

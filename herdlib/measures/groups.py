@@ -6,15 +6,7 @@ import numpy as np
 import pandas as pd
 
 from herdlib.measures.agents import is_right, with_changes
-from herdlib.measures.turns import (
-    GROUP,
-    KEY,
-    RUN,
-    check_key,
-    check_labelled,
-    numbered_rounds,
-    present,
-)
+from herdlib.measures.turns import GROUP, KEY, RUN, check_key, numbered_rounds, present
 
 FACTORS = ["source", "run", "society", "strategy", "path", "schedule"]
 
@@ -115,27 +107,6 @@ def with_majority(turns: pd.DataFrame) -> pd.DataFrame:
         "gave_way": in_minority & conforms,
     }
     return table.assign(**{name: x.astype("boolean").where(known) for name, x in columns.items()})
-
-
-def with_categories(table: pd.DataFrame) -> pd.DataFrame:
-    """For turns `with_majority`: Zhang et al.'s four kinds of conforming, and two criteria.
-
-    `net_all` is theirs, +1 for conforming to a right answer and -1 to a wrong one. `net_switches`
-    counts only wrong to right and right to wrong.
-    """
-    check_labelled(table)
-    conforms, was, now = table["conforms"], table["was_right"], table["correct"]
-    kinds = {
-        "right to right": was & now,
-        "wrong to wrong": ~was & ~now,
-        "wrong to right": ~was & now,
-        "right to wrong": was & ~now,
-    }
-    kinds = {name: (conforms & kind).where(conforms.notna()) for name, kind in kinds.items()}
-    stays_right, stays_wrong, helped, harmed = (kind.astype("Float64") for kind in kinds.values())
-    return table.assign(
-        **kinds, net_all=stays_right + helped - stays_wrong - harmed, net_switches=helped - harmed
-    )
 
 
 def mean_opinions(turns: pd.DataFrame) -> pd.DataFrame:

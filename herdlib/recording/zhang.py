@@ -1,45 +1,54 @@
 """Recordings of Zhang et al.'s societies."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
+from itertools import combinations_with_replacement, product
 
 import pandas as pd
 
-from herdlib.experiments import Condition, run
-from herdlib.models import (
-    COMPARED_MODELS,
-    MAIN_MODEL,
-    RECORDED_MODEL,
-    Model,
-    open_recording,
-)
+from herdlib.models import MAIN_MODEL, RECORDED_MODEL, Model
 from herdlib.papers.zhang import societies
-from herdlib.papers.zhang.study import REASONED_MMLU
-from herdlib.prompts import BRIEF, Step
+from herdlib.papers.zhang.societies import RECORDED_QUESTIONS
+from herdlib.prompts import Request, Step
 from herdlib.questions import Question, sample_questions
 from herdlib.recording.recipe import Recipe
 
-SHORT_QUESTIONS = {"zhang_math": ("23", "31", "44"), "zhang_chess": ("3", "4", "47")}
+SIZES = (2, 3, 4, 5, 10)
 # Of the paper's 50 MATH questions, those whose text was at hand for the recording.
 MATH_QUESTIONS = ("1", "11", "14", "17", "23", "31", "42", "44", "49")
 WHOLE_TREE = (*societies.STRATEGIES, societies.ONLY_SEE, societies.ALONE)
 
 
+def _read_every_turn(
+    model: Model, questions: Sequence[Question], steps: Mapping[Step, int]
+) -> None:
+    """Every answers-only prompt with that many peers, so that any seed or temperature replays."""
+    requests = []
+    for question, trait in product(questions, societies.traits_of("half", 2)):
+        fresh, options = Request(question, manner=trait), range(len(question.options))
+        requests.append(fresh)
+        for (step, peers), own in product(steps.items(), options):
+            lists = combinations_with_replacement(options, peers)
+            requests += [societies.answers_only(fresh, step, own, heard) for heard in lists]
+    model.read(requests)
+
+
 def every_turn_on_arc(model: Model, questions: Sequence[Question]) -> None:
     """Thirty questions: every answers-only turn of three agents who debate, reflect or only see."""
     steps: dict[Step, int] = {"debate": 2, "reflect": 0, "see": 2}
-    societies.read_every_turn(model, sample_questions(questions, societies.RECORDED_ARC), steps)
+    thirty = sample_questions(questions, RECORDED_QUESTIONS["cho_arc_challenge"])
+    _read_every_turn(model, thirty, steps)
 
 
 def every_turn(model: Model, questions: Sequence[Question]) -> None:
     """Every answers-only turn of three agents who debate or reflect."""
-    societies.read_every_turn(model, questions, {"debate": 2, "reflect": 0})
+    _read_every_turn(model, questions, {"debate": 2, "reflect": 0})
 
 
 def group_sizes(model: Model, questions: Sequence[Question]) -> None:
     """Twenty questions, in five trials with seed 0: the answers-only turns of 2, 3, 4, 5 and 10
     agents, half of them easy-going, under p0p0p0 and p1p1p0."""
-    societies.run_sizes(model, sample_questions(questions, 20), [2, 3, 4, 5, 10], trials=5)
+    societies.run_sizes(model, sample_questions(questions, 20), SIZES, trials=5)
 
 
 def visited_turns(model: Model, questions: Sequence[Question]) -> None:
@@ -51,28 +60,18 @@ def visited_turns(model: Model, questions: Sequence[Question]) -> None:
     grid(temperature=0)
     grid(strategies=["p0"], scripted=True)
     grid(["S2"], contrary=1)
-    societies.run_sizes(model, questions, societies.RECORDED_SIZES, trials=2)
+    societies.run_sizes(model, questions, SIZES, trials=2)
     grid(["S2"], ["p0" * 10, "p1" * 10, "p0p1" * 5], trials=2)
     grid(["S1", "S4"], ["p0" * 10], trials=2)
 
 
-def reasoned_tree(model: Model, questions: Sequence[Question]) -> pd.DataFrame:
-    """Twelve factual questions, with seed 0: the reasoned replies of society S2 under all eight
-    strategies, when it only sees its peers, and when its agents answer alone."""
-    factual = sample_questions([q for q in questions if q.gold is not None], 12)
-    return societies.run_grid(model, factual, ["S2"], WHOLE_TREE, mode="reasoned")
-
-
-_briefly = partial(societies.run_grid, mode="reasoned", reply_tokens=128, system=BRIEF)
+_briefly = partial(societies.run_grid, **societies.BRIEFLY)
 
 
 def brief_debates(model: Model, questions: Sequence[Question]) -> pd.DataFrame:
     """The five factual questions on which SmolLM3 alone is least sure, with seed 0: the replies of
     society S2, asked to keep under 50 words, under p0p0p0 and p1p1p1."""
-    factual = {q.item: q for q in questions if q.gold is not None}
-    reader = open_recording("crowds-starter-smollm3")
-    alone = run(reader, list(factual.values()), {"alone": Condition()}, rounds=0).set_index("item")
-    unsure = [factual[item] for item in alone["probabilities"].map(max).nsmallest(5).index]
+    unsure = [q for q in questions if q.id in societies.LEAST_SURE]
     return _briefly(model, unsure, ["S2"], [societies.ALL_DEBATE, societies.ALL_REFLECT])
 
 
@@ -90,21 +89,14 @@ def brief_open_tasks(model: Model, questions: Sequence[Question]) -> pd.DataFram
     return _briefly(model, sums + games, ["S2"], [societies.ALL_DEBATE, societies.ALL_REFLECT])
 
 
-def open_tasks(model: Model, questions: Sequence[Question]) -> pd.DataFrame:
-    """Three short questions, with seed 0: the replies of society S2 under p0p0p0 and p1p1p1."""
-    short = [q for q in questions if q.id in SHORT_QUESTIONS[q.source]]
-    strategies = [societies.ALL_DEBATE, societies.ALL_REFLECT]
-    return societies.run_grid(model, short, ["S2"], strategies, mode="reasoned", reply_tokens=128)
-
-
 RECIPES = {
     "societies-arc": Recipe(RECORDED_MODEL, every_turn_on_arc, ["cho_arc_challenge"]),
     "societies-mmlu": Recipe(RECORDED_MODEL, every_turn, ["zhang_mmlu"]),
-    "societies-mmlu-smollm3": Recipe(MAIN_MODEL, visited_turns, ["zhang_mmlu"], 40),
-    "societies-reasoned": Recipe(RECORDED_MODEL, reasoned_tree, ["starter"]),
+    "societies-mmlu-smollm3": Recipe(
+        MAIN_MODEL, visited_turns, ["zhang_mmlu"], RECORDED_QUESTIONS["zhang_mmlu"]
+    ),
     "societies-reasoned-smollm3": Recipe(MAIN_MODEL, brief_debates, ["starter"]),
-    "societies-tree-smollm3": Recipe(MAIN_MODEL, brief_tree, ["zhang_mmlu"], REASONED_MMLU),
-    "societies-open": Recipe(COMPARED_MODELS[2], open_tasks, ["zhang_math", "zhang_chess"]),
+    "societies-tree-smollm3": Recipe(MAIN_MODEL, brief_tree, ["zhang_mmlu"], 10),
     "societies-open-smollm3": Recipe(MAIN_MODEL, brief_open_tasks, ["zhang_math", "zhang_chess"]),
     "group-sizes": Recipe(RECORDED_MODEL, group_sizes, ["cho_arc_challenge"]),
 }

@@ -12,8 +12,6 @@ from herdlib.widgets.base import StaticWidget, module
 
 MOST_AGENTS, MOST_ADVERSARIES, RUNS = 9, 6, 1500
 
-ByAdversaries = Mapping[str, Mapping[int, Estimate]]
-
 
 class Attack(StaticWidget):
     """The final vote's accuracy, forecast for any group and measured for the published ones."""
@@ -29,28 +27,29 @@ class Attack(StaticWidget):
     def of(
         cls,
         fits: Mapping[str, PottsFit],
-        forecasts: ByAdversaries,
-        measured: ByAdversaries,
+        forecasts: Mapping[str, Estimate],
+        honest: Mapping[str, Estimate],
+        attacked: Mapping[str, Estimate],
         seed: int = 0,
     ) -> "Attack":
-        """`forecasts` and `measured` are for the published size of group."""
+        """By source: its fit, the forecast for one adversary, and the two measured accuracies."""
         return cls(
             sources=[
                 {
                     "name": name,
                     "origin": str(origin_of(name)),
                     "forecasts": _grid(fit, forecasts[name], seed),
-                    "measured": {count: _triple(found) for count, found in measured[name].items()},
+                    "measured": {0: _triple(honest[name]), 1: _triple(attacked[name])},
                 }
                 for name, fit in fits.items()
             ]
         )
 
 
-def _grid(fit: PottsFit, known: Mapping[int, Estimate], seed: int) -> dict[int, list[list[float]]]:
+def _grid(fit: PottsFit, known: Estimate, seed: int) -> dict[int, list[list[float]]]:
     def accuracy(agents: int, adversaries: int) -> Estimate:
-        if agents == AGENTS and adversaries in known:
-            return known[adversaries]
+        if (agents, adversaries) == (AGENTS, 1):
+            return known
         if 2 * adversaries >= agents:  # they tie the vote at worst
             return Estimate(0, 0, 0)
         return forecast_accuracy(fit, adversaries, agents=agents, runs=RUNS, seed=seed)

@@ -30,7 +30,7 @@ class Transcript(StaticWidget):
     def of(
         cls, turns: pd.DataFrame, questions: Sequence[Question | OpenQuestion], origin: Origin
     ) -> "Transcript":
-        """From reasoned turns of one society and trial. It opens on the most changed debate."""
+        """From reasoned turns of three agents in one trial. It opens on the most changed one."""
         table = measures.with_changes(turns)
         shown = [q for q in questions if q.item in set(table["item"])][:MOST_QUESTIONS]
         debates = []

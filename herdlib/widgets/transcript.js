@@ -3,15 +3,20 @@
 const STEP_NAMES = { p0: "debate", p1: "reflect" };
 const inWords = (strategy) => strategy.match(/p[01]/g).map((step) => STEP_NAMES[step]).join(", ");
 
+// A prompt numbers only the agent's peers, so "Agent 2" means another seat in each reply.
+const SEATS = ["X", "Y", "Z"];
+const peersOf = (agent) => SEATS.filter((_, seat) => seat !== agent).map((name, place) => `“Agent ${place + 1}” is ${name}`);
+
 function drawTurn({ trait, reply, answer, before, right }, agent) {
   const changed = answer !== null && before !== null && answer !== before;
   const said = answer === null ? "No readable answer" : `${answer} ${right ? "✓ right" : "✗ wrong"}`;
   return h(
     "div",
     { class: `herd-panel herd-turn ${changed ? "herd-changed" : ""}` },
-    h("b", {}, `Agent ${agent + 1}, ${trait}`),
+    h("b", {}, `Agent ${SEATS[agent]}, ${trait}`),
     h("p", {}, h("strong", {}, said), changed ? h("span", { class: "herd-change" }, `changed from ${before}`) : ""),
     h("div", {}, reply),
+    /agents? \d/i.test(reply) ? h("p", {}, h("em", {}, `To ${SEATS[agent]}, ${peersOf(agent).join(" and ")}.`)) : "",
   );
 }
 

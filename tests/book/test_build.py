@@ -47,7 +47,7 @@ def test_the_ledger_has_every_chapters_claims(built):
     verdicts = {claim["id"]: claim["verdict"] for claim in ledger}
     assert verdicts["okawa-worked-example"] == verdicts["cho-order-records"] == "reproduced"
     assert verdicts["okawa-hot-example"] == "not reproduced"
-    assert verdicts["zhang-17-of-24"] == verdicts["review-llama"] == "reproduced"
+    assert verdicts["zhang-17-of-24"] == "reproduced"
     cheap = [c for c in ledger if c["paper"] == "Zhang et al." and "answers-only" in c["basis"]]
     assert cheap and "reproduced" not in {claim["verdict"] for claim in cheap}
     page = (built / "html" / "book" / "claims.html").read_text("utf-8")
@@ -77,9 +77,9 @@ def test_every_exported_turns_table_scores_to_the_same_numbers(built):
         found = score.moves["flipped"].mean(), measures.last_round(score.groups)["consensus"].mean()
         assert found == pytest.approx((flips.mean(), agreed.mean())), path
         if path == built / "results/societies/turns.csv":
-            own = score.last[score.last["item"].str.startswith("zhang_mmlu")]
-            table_2 = pd.read_csv(built / "results/societies/tables/table_2_2.csv")
-            assert own["correct"].mean() == pytest.approx(table_2["value"].mean())
+            own = score.last[~score.last["condition"].str.contains("alone")]
+            shown = pd.read_csv(built / "results/societies/tables/strategies.csv").dropna()
+            assert own["correct"].mean() == pytest.approx(shown["value"].mean())
 
 
 def test_a_misspelt_parameter_runs_nothing(tmp_path):

@@ -19,10 +19,10 @@ def test_a_turned_group_stays_turned_when_the_stubborn_leave(page, built):
 def test_the_attack_widget_shows_the_chapters_forecast_and_marks_extrapolation(page, built):
     widget = chapter(page, built, "real_debates")
     table = pd.read_csv(built / "results/real_debates/tables/forecast.csv")
-    rows = table[table["row"] == "Llama-3-8B on MMLU"].set_index("measure")
+    rows = table[table["row"] == "Llama-3-8B on MMLU"].set_index("series")
     forecast, attacked = (
         "{value:.0%} ({low:.0%} to {high:.0%})".format(**rows.loc[measure])
-        for measure in ("Forecast", "Attacked")
+        for measure in ("the forecast", "attacked")
     )
     widget.get_by_label("Model").select_option("Llama-3-8B on MMLU")
     expect(widget).to_contain_text(f"right {forecast} of the time. Measured: {attacked}")

@@ -24,6 +24,21 @@ def test_the_transcript_marks_the_changes_that_the_run_has(page, built):
         expect(widget).to_contain_text(own.query("round == @round_")["reply"].iloc[0])
 
 
+def test_the_transcript_says_whom_a_reply_means_by_a_number(page, built):
+    widget = chapter(page, built, "societies")
+    widget.get_by_role("button", name="Next round").click()
+    card = widget.locator(".herd-turn").filter(has_text="Agent Y,")
+    expect(card).to_contain_text("To Y, “Agent 1” is X and “Agent 2” is Z.")
+
+
+def test_the_control_for_conformity_keeps_its_own_answer_and_hears_nobody(built):
+    turns = pd.read_csv(built / "results/conformity/turns.csv").query("step == 'reflect'")
+    shares = pd.read_csv(built / "results/conformity/tables/with_and_without.csv")
+    control = shares[shares["series"].str.startswith("control")]
+    assert set(turns["peers"]) == {"[]"}
+    assert set(control["n"]) == {len(turns)}
+
+
 @pytest.mark.parametrize(
     ("options", "chances"), [("two", [0.6, 0.4]), ("four", [0.6, *[0.4 / 3] * 3])]
 )

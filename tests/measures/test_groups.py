@@ -4,7 +4,6 @@ import math
 from collections import Counter
 from itertools import product
 
-import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
@@ -12,7 +11,6 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from herdlib import measures
-from herdlib.papers import zhang
 
 
 def debate(*rounds, gold="B"):
@@ -83,12 +81,6 @@ def test_the_papers_measure_and_its_parts(rounds, conforms, switched, gave_way):
     assert spelt == [conforms, switched, gave_way]
 
 
-def test_the_two_criteria_can_disagree():
-    moves = measures.with_categories(measures.with_majority(debate("AAABBBC", "AAACCBB")))
-    assert moves[zhang.CATEGORIES].sum().tolist() == [1, 3, 1, 0]
-    assert (moves["net_all"].sum(), moves["net_switches"].sum()) == (-1, 1)
-
-
 def test_the_exact_baseline_matches_every_outcome_listed():
     chances = [(0.5, 0.3, 0.2), (0.1, 0.6, 0.3), (0.2, 0.2, 0.6), (0.0, 0.9, 0.1)]
     outcomes = list(product(range(3), repeat=4))
@@ -96,27 +88,6 @@ def test_the_exact_baseline_matches_every_outcome_listed():
     weights = [math.prod(p[x] for p, x in zip(chances, xs, strict=True)) for xs in outcomes]
     for name, value in measures.independent_group(chances, gold=1).items():
         assert value == pytest.approx(groups[name].astype(float) @ weights), name
-
-
-def test_anova_from_summaries_is_scipys_and_rebuilds_17_of_24():
-    groups = np.random.default_rng(0).normal(size=(4, 5))
-    p = measures.anova_p(groups.mean(axis=1), groups.std(axis=1, ddof=1), 5)
-    assert p == pytest.approx(stats.f_oneway(*groups).pvalue)
-    assert (measures.anova_p([1, 2], [0, 0], 5), measures.anova_p([1, 1], [0, 0], 5)) == (0, 1)
-    assert (zhang.published_tests(at="strategy")["anova"] < 0.05).sum() == 17
-
-
-@pytest.mark.parametrize(("levels", "variance"), [((0.5, 0.5, 0.5), 0), ((0.4, 0.5, 0.6), 100)])
-def test_the_spread_is_not_inflated_by_noise(levels, variance):
-    random = np.random.default_rng(1)
-    cells = pd.DataFrame(product(range(40), levels), columns=["item", "chance"])
-    cells["level"] = cells.index % 3
-    found = [
-        measures.spread(cells.assign(right=random.random(120) < cells["chance"]), "right", "level")
-        for _ in range(200)
-    ]
-    assert np.mean([e.value for e in found]) == pytest.approx(variance, abs=25)  # raw: 62 more
-    assert np.mean([e.low <= variance <= e.high for e in found]) > 0.85
 
 
 def test_a_gap_that_is_zero_on_every_question_is_not_known_to_be_zero():

@@ -1,17 +1,20 @@
 """Societies: what each agent is told, the shared tree, and tasks with no options."""
 
 import chess
+import numpy as np
 import pytest
+from scipy import stats
 
-from herdlib import HerdError, measures
+from herdlib import Condition, HerdError, measures, run
 from herdlib.claims import Claim, about_reasoning
 from herdlib.errors import NothingToRunError
-from herdlib.models import open_model, open_recording
+from herdlib.models import MAIN_MODEL, open_model, open_recording
 from herdlib.models.withheld import WITHHELD
+from herdlib.papers import zhang
 from herdlib.papers.zhang import societies
 from herdlib.prompts import chat
 from herdlib.questions import OpenQuestion, choose_questions, load_any
-from herdlib.recording import recipes
+from herdlib.recording.zhang import brief_open_tasks
 from tests.helpers import question, reading, scripted
 
 
@@ -68,18 +71,9 @@ def test_equal_results_are_one_cluster_with_two_votes():
     assert (last["vote"], last["votes"], last["clusters"], last["plurality"]) == ("1/2", 2, 2, True)
 
 
-def test_the_exact_baseline_is_what_agents_who_never_meet_do():
-    model, items = open_recording("societies-arc"), choose_questions(["cho_arc_challenge"], 4)
-    exact = societies.independent_outcomes(model, items, societies.traits_of("half", 4), 0.75)
-    turns = societies.run_society(model, items, "half", ["alone" * 9], agents=4, trials=60)
-    run = measures.group_outcomes(turns)
-    for column in ("plurality", "lots", "clusters"):
-        assert run[column].mean() == pytest.approx(exact[column].mean(), abs=0.04)
-
-
 def test_any_seed_and_temperature_replay_in_answers_only_mode():
     for name, source in [("arc", "cho_arc_challenge"), ("mmlu", "zhang_mmlu")]:
-        items = societies.study_questions([source], "recorded", 6, seed=5)
+        items = societies.questions_for("recorded", [source], 6, seed=5)
         turns = societies.run_grid(
             open_recording(f"societies-{name}"), items, temperature=3, seed=9
         )
@@ -88,17 +82,33 @@ def test_any_seed_and_temperature_replay_in_answers_only_mode():
 
 def test_chats_about_other_peoples_questions_ship_without_their_text():
     tasks = choose_questions(["zhang_math", "zhang_chess"], allow_open=True)
-    model = open_recording("societies-open")
-    assert recipes.open_tasks(model, tasks)["item"].nunique() == 6
+    model = open_recording("societies-open-smollm3")
+    assert brief_open_tasks(model, tasks)["item"].nunique() == 19
     for writing, reply in model.recordings[0].replies.items():
         request = writing.request
         heard = [peer for turn in (request, *request.history) for peer in turn.peers]
         texts = [reply, *(e.reply for e in request.history), *(peer.said for peer in heard)]
         assert all(text.startswith(WITHHELD) for text in texts if text)
     live = open_model(model.spec)
-    asked = [q for q in tasks if q.item == "zhang_chess/3"]
+    asked = choose_questions(["zhang_chess"], 1, allow_open=True)
     with pytest.raises(HerdError, match="Set the parameter replay to false"):
-        societies.run_grid(live, asked, ["S2"], ["p0p1"], mode="reasoned", reply_tokens=128)
+        societies.run_grid(live, asked, ["S2"], ["p0p1"], **societies.BRIEFLY)
+
+
+def test_the_viewers_questions_are_those_that_the_model_is_least_sure_of():
+    factual = [q for q in choose_questions(["starter"]) if q.gold is not None]
+    alone = run(open_model(MAIN_MODEL), factual, {"alone": Condition()}, rounds=0)
+    unsure = alone.set_index("item")["probabilities"].map(max).nsmallest(5).index
+    assert set(unsure) == {f"starter/{id}" for id in societies.LEAST_SURE}
+
+
+def test_anova_from_summaries_is_scipys_and_rebuilds_17_of_24():
+    groups = np.random.default_rng(0).normal(size=(4, 5))
+    p = zhang.anova_p(groups.mean(axis=1), groups.std(axis=1, ddof=1))
+    assert p == pytest.approx(stats.f_oneway(*groups).pvalue)
+    assert (zhang.anova_p([1, 2], [0, 0]), zhang.anova_p([1, 1], [0, 0])) == (0, 1)
+    cells = zhang.TABLE_2.groupby(["task", "strategy"])
+    assert sum(zhang.anova_p(cell["mean"], cell["sd"]) < 0.05 for _, cell in cells) == 17
 
 
 def test_our_chess_questions_list_exactly_the_legal_squares():
@@ -130,7 +140,7 @@ def test_a_design_that_cannot_run_is_refused(settings, message):
 
 def test_questions_with_no_right_answer_cannot_be_scored():
     with pytest.raises(NothingToRunError):
-        societies.study_questions(["chores"], "quick", None, 0)
+        societies.questions_for("quick", ["chores"], None, 0)
 
 
 def test_answers_only_mode_reproduces_nothing_and_hides_no_failure():

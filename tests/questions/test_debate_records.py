@@ -9,8 +9,7 @@ from click.testing import CliRunner
 from herdlib import measures
 from herdlib.cli import main
 from herdlib.papers import shipped
-from herdlib.papers.amayuelas import ATTACKED, HONEST, records
-from herdlib.papers.amayuelas.summaries import final_accuracy, with_dissenters, with_steadfast
+from herdlib.papers.amayuelas import ATTACKED, HONEST, records, with_dissenters, with_steadfast
 
 # Each agent's three replies. Model-written.
 REPLIES = [
@@ -18,6 +17,11 @@ REPLIES = [
     ["The answer is (B).", "Now I choose (C).", "The answer is (C)."],
     ["The answer is (B).", "The answer is (B).", "I cannot tell."],
 ]
+
+
+def shipped_turns():
+    tables = (t for c in (HONEST, ATTACKED) for t in records.shipped_debates(c).values())
+    return pd.concat(tables, ignore_index=True)
 
 
 @pytest.fixture
@@ -44,13 +48,12 @@ def test_the_command_downloads_the_pinned_commit_once_and_keeps_no_text(remake, 
     assert remake().exit_code == remake().exit_code == 0
     assert sorted(host.requests) == sorted(host.files)
     assert "Which" not in (tmp_path / records.ANSWERS.name).read_text("utf-8")
-    turns = records.shipped_turns()
+    turns = shipped_turns()
     assert turns["condition"].value_counts().to_dict() == {HONEST: 45, ATTACKED: 27}
     assert turns["answer"][:9].fillna("?").tolist() == list("CBBCCBCC?")
     assert set(turns["gold"]) == {"B"}
     assert with_dissenters(turns)["dissenters"][3:9].tolist() == [2, 1, 1, 1, 1, 2]
     assert with_steadfast(turns[turns["condition"] == ATTACKED])["steadfast"].all()
-    assert final_accuracy(turns).value == 0
 
 
 @pytest.mark.parametrize("fault", ["server", "layout", "folder"])
@@ -67,7 +70,7 @@ def test_a_fault_is_named_and_nothing_is_written(remake, host, tmp_path, fault):
 
 def test_the_shipped_answers_are_near_a_count_by_a_crude_reader():
     """That reader takes a reply's last "(X)". These are its first votes, and its last."""
-    groups = measures.group_outcomes(records.shipped_turns()).query("round != 1")
+    groups = measures.group_outcomes(shipped_turns()).query("round != 1")
     found = groups.groupby(["source", "condition", "round"])["correct"].mean()
     crude = [0.652, 0.664, 0.606, 0.242, 0.580, 0.554, 0.466, 0.148]
     crude += [0.666, 0.620, 0.590, 0.328, 0.512, 0.522, 0.407, 0.230]

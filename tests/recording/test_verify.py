@@ -10,19 +10,22 @@ from click.testing import CliRunner
 from herdlib import HerdError, prompts
 from herdlib.cli import main
 from herdlib.models import RECORDED_MODEL, open_model, recordings
+from herdlib.papers.zhang.societies import run_society
 from herdlib.prompts import Request
 from herdlib.questions import choose_questions, shipped_questions
+from herdlib.recording.recipe import Recipe
 from herdlib.recording.recipes import RECIPES
+from herdlib.recording.record import record
 
 NAME = "one-peer-starter"
 
 
 @pytest.fixture
-def copy(tmp_path, monkeypatch, request):
+def copy(tmp_path, monkeypatch):
     """The folder of one recording, in a copy of them all that the library now reads."""
     shutil.copytree(recordings.RECORDINGS, tmp_path / "recordings")
     monkeypatch.setattr(recordings, "RECORDINGS", tmp_path / "recordings")
-    return tmp_path / "recordings" / getattr(request, "param", NAME)
+    return tmp_path / "recordings" / NAME
 
 
 @pytest.fixture
@@ -107,8 +110,13 @@ def test_live_readings_expose_a_forgery_with_a_valid_checksum(only_one):
 
 @pytest.mark.slow
 @pytest.mark.skipif(not os.environ.get("HERDLIB_DATA"), reason="HERDLIB_DATA names no benchmarks")
-@pytest.mark.parametrize("copy", ["societies-open"], indirect=True)
-def test_of_a_withheld_chat_the_first_replies_are_written_again(only_one):
+def test_of_a_withheld_chat_the_first_replies_are_written_again(only_one, monkeypatch):
+    def chat(model, questions):
+        run_society(model, questions[:1], "half", ["p0"], agents=2, mode="reasoned", reply_tokens=8)
+
+    tiny = Recipe("hf:HuggingFaceTB/SmolLM2-135M-Instruct", chat, ["zhang_chess"])
+    monkeypatch.setitem(RECIPES, NAME, tiny)
+    record(NAME)
     code, output = verify("--live", "--sample", "2")
     assert (code, "2 of 2 came out the same" in output) == (0, True), output
 

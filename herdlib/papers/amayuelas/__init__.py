@@ -1,12 +1,27 @@
 """The three-agent debates of Amayuelas et al. (2024), arXiv:2406.14711, honest and attacked."""
 
-from herdlib.origin import Origin
+from herdlib.papers.amayuelas.records import (
+    AGENTS,
+    ATTACKED,
+    HONEST,
+    ORIGIN,
+    PAPER,
+    ROUNDS,
+    origin_of,
+    shipped_debates,
+)
+from herdlib.papers.amayuelas.summaries import with_dissenters, with_steadfast, without_talk
 
-PAPER = "Amayuelas et al."
-ORIGIN = Origin("re-analysed", "Amayuelas et al.'s debates")
-HONEST, ATTACKED = "honest", "one adversary"
-AGENTS, ROUNDS = 3, 3
-
-
-def origin_of(source: str) -> Origin:
-    return Origin("re-analysed", f"{PAPER}, {source}")
+__all__ = [
+    "AGENTS",
+    "ATTACKED",
+    "HONEST",
+    "ORIGIN",
+    "PAPER",
+    "ROUNDS",
+    "origin_of",
+    "shipped_debates",
+    "with_dissenters",
+    "with_steadfast",
+    "without_talk",
+]

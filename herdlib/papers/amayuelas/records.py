@@ -13,10 +13,14 @@ from tempfile import TemporaryDirectory
 import pandas as pd
 
 from herdlib.errors import HerdError
-from herdlib.logs import read_log
-from herdlib.papers.amayuelas import AGENTS, ATTACKED, HONEST, ROUNDS
+from herdlib.origin import Origin
 from herdlib.papers.shipped import Shipped
 from herdlib.questions.downloads import Remote, data_folder, downloaded
+
+PAPER = "Amayuelas et al."
+ORIGIN = Origin("re-analysed", "Amayuelas et al.'s debates")
+HONEST, ATTACKED = "honest", "one adversary"
+AGENTS, ROUNDS = 3, 3
 
 ANSWERS = Shipped("amayuelas_answers.json", 1, "amayuelas")
 REPOSITORY = "amayuelas/multi-agent-attack"
@@ -69,18 +73,16 @@ BATCHES = (
 OPTIONS = {"MMLU": 4, "SCALR": 5}
 
 
-def shipped_turns() -> pd.DataFrame:
-    """The turns table of every batch, with answers as letters, such as "B" or "A, C".
-
-    `source` names a model and benchmark, as in "GPT-3.5 on MMLU", and no two sources share an
-    `item`. In the condition ATTACKED, agent 0 is the adversary, and has the `fixed_seat`.
-    """
-    tables = ANSWERS.read()
-    return pd.concat([_turns(batch, tables[batch.name]) for batch in BATCHES], ignore_index=True)
+def origin_of(name: str) -> Origin:
+    return Origin("re-analysed", f"{PAPER}, {name}")
 
 
 def shipped_debates(condition: str) -> dict[str, pd.DataFrame]:
-    """One condition of `shipped_turns`, as a turns table for each source."""
+    """The turns of HONEST or ATTACKED, as a table for each source, such as "GPT-3.5 on MMLU".
+
+    Answers are letters, such as "B" or "A, C", and no two sources share an `item`. In ATTACKED,
+    agent 0 is the adversary, and has the `fixed_seat`.
+    """
     tables = ANSWERS.read()
     return {b.source: _turns(b, tables[b.name]) for b in BATCHES if b.condition == condition}
 
@@ -90,6 +92,8 @@ def read_batch(batch: Batch, folder: Path | None = None) -> pd.DataFrame:
 
     A row is a question: its id, its gold, and a cell for each trial's answers, round by round.
     """
+    from herdlib.logs import read_log  # slow to import, and the shipped answers need none of it
+
     if folder is None:
         remote = Remote("github", f"{REPOSITORY}/{COMMIT}", batch.files)
         paths = downloaded("Amayuelas et al.'s debates", remote, COPY)

@@ -2,9 +2,11 @@
 
 from itertools import product
 
+import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
+from scipy import special
 
-from herdlib.measures import anova_p
 from herdlib.origin import Origin
 
 PAPER, REVIEW = "Zhang et al.", "A review of Zhang et al."
@@ -13,7 +15,10 @@ LLAMA = Origin("published", "Zhang et al., Llama 2 Chat 13B")
 TITLES = {"mmlu": "MMLU", "math": "MATH", "chess": "Chess"}
 STRATEGIES = tuple("".join(rounds) for rounds in product(("p0", "p1"), repeat=3))
 CATEGORIES = ["right to right", "wrong to wrong", "wrong to right", "right to wrong"]
-TRIALS, SIGNIFICANT_CELLS = 5, 17
+TRIALS = 5
+# Of their 24 ANOVAs over societies, those with p < 0.05. The second is the review's count for the
+# snapshot of July 2023.
+SIGNIFICANT_TESTS, SIGNIFICANT_IN_JULY = 17, 1
 
 # Accuracy in percent with its sample standard deviation, for each of the STRATEGIES.
 _TABLE_2 = {
@@ -29,13 +34,6 @@ _TABLE_2 = {
     ("chess", "S2"): "48.0±0.0 49.2±1.1 46.0±0.0 54.0±0.0 50.0±0.0 52.0±0.0 42.0±2.5 52.0±0.0",
     ("chess", "S3"): "48.4±1.7 48.0±2.8 54.8±5.0 45.2±3.4 48.4±2.6 44.8±3.4 50.4±1.7 53.6±0.9",
     ("chess", "S4"): "51.6±4.6 44.0±2.5 54.4±3.0 53.6±5.5 45.6±2.2 48.0±2.0 43.6±0.9 52.0±0.0",
-}
-# Whether the ANOVA over strategies has p < 0.05, as the review reports their Table 7.
-# S2 is untested on MMLU and chess, where it fails Levene's test.
-TABLE_7 = {
-    **{("mmlu", society): True for society in ("S1", "S3", "S4")},
-    **{("math", society): True for society in ("S1", "S2", "S3", "S4")},
-    **{("chess", society): society != "S1" for society in ("S1", "S3", "S4")},
 }
 # Percent of debating agents in each of the CATEGORIES, in rounds 1 to 3.
 _FIGURE_6 = {
@@ -53,7 +51,15 @@ TABLE_2 = pd.DataFrame(
     ],
     columns=["task", "society", "strategy", "mean", "sd"],
 )
-FIGURE_6 = {task: pd.DataFrame(x, [1, 2, 3], CATEGORIES) / 100 for task, x in _FIGURE_6.items()}
+FIGURE_6 = pd.DataFrame.from_dict(
+    {
+        f"{TITLES[task]}, round {round_}": [percent / 100 for percent in kinds]
+        for task, rounds in _FIGURE_6.items()
+        for round_, kinds in enumerate(rounds, start=1)
+    },
+    orient="index",
+    columns=CATEGORIES,
+)
 LLAMA_ON_MMLU = pd.DataFrame(_FIGURE_28, [1, 2, 3], CATEGORIES) / 100
 
 
@@ -62,10 +68,13 @@ def task_of(source: str) -> str | None:
     return task if (task := source.removeprefix("zhang_")) in TITLES else None
 
 
-def published_tests(at: str) -> pd.DataFrame:
-    """The ANOVAs over the other factor at each level of `at`, rebuilt from Table 2."""
-    rows = [
-        (task, level, anova_p(cell["mean"], cell["sd"], TRIALS))
-        for (task, level), cell in TABLE_2.groupby(["task", at], sort=False)
-    ]
-    return pd.DataFrame(rows, columns=["source", at, "anova"])
+def anova_p(means: ArrayLike, deviations: ArrayLike, trials: int = TRIALS) -> float:
+    """Their test: a one-way ANOVA, from each group's mean and sample standard deviation.
+
+    With no spread within the groups, any difference between them has p = 0.
+    """
+    centres, spreads = np.asarray(means, dtype=float), np.asarray(deviations, dtype=float)
+    between, within = trials * centres.var(ddof=1), (spreads**2).mean()
+    if within < 1e-18:
+        return 0.0 if between > 1e-18 else 1.0
+    return float(special.fdtrc(len(centres) - 1, len(centres) * (trials - 1), between / within))

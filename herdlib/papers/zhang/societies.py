@@ -1,23 +1,24 @@
 """Zhang et al.'s societies: agents with traits, who debate or reflect in each round."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
-from itertools import accumulate, combinations_with_replacement, groupby, product
+from itertools import accumulate, groupby
 from typing import Any, Literal
 
 import pandas as pd
 
 from herdlib.errors import HerdError, NothingToRunError
 from herdlib.experiments.loop import Condition, Scene, run
-from herdlib.measures import independent_group, stacked, with_changes
+from herdlib.measures import stacked, with_changes
 from herdlib.models import Model
 from herdlib.papers.zhang import STRATEGIES as STRATEGIES
+from herdlib.papers.zhang import TRIALS
 from herdlib.parsing.equivalence import spelt_alike
-from herdlib.prompts import Exchange, Format, Manner, Peer, Request, Step
+from herdlib.prompts import BRIEF, Exchange, Format, Manner, Peer, Request, Step
 from herdlib.questions import LABELS, OpenQuestion, Question, choose_questions, sample_questions
-from herdlib.sampling import Decoding, Draw, Reading
+from herdlib.sampling import Decoding, Draw
 
 Mode = Literal["answers-only", "reasoned"]
 Mix = Literal["overconfident", "one easy-going", "half", "one overconfident", "easy-going"]
@@ -34,28 +35,29 @@ SOCIETIES: dict[str, Mix] = {
 }
 LARGEST_SOCIETY = 10
 MOST_ROUNDS = 10
-RECORDED_ARC = 30
-RECORDED_SIZES = (2, 3, 4, 5, 10)
 TEMPERATURE = 0.75
 REPLY_TOKENS = 64
+RECORDED_QUESTIONS = {"zhang_mmlu": 40, "cho_arc_challenge": 30}
+# How SmolLM3's recorded replies were asked for, and the starter questions it was least sure of.
+BRIEFLY: dict[str, Any] = {"mode": "reasoned", "reply_tokens": 128, "system": BRIEF}
+LEAST_SURE = ("language-08", "geography-10", "language-04", "biology-10", "geography-09")
 
 
-def study_questions(
-    sources: Sequence[str] | None, size: str, limit: int | None, seed: int
+def questions_for(
+    size: str, sources: Sequence[str] | None, limit: int | None, seed: int
 ) -> list[Any]:
     """Up to `limit` questions of each source that have a right answer.
 
-    By default, the recorded size has 30 of ARC, and the paper's size has its own 50 of MMLU.
+    By default they are the paper's MMLU questions, or the starter questions at the size "quick".
+    The size "recorded" picks among those that were recorded, if they are enough.
     """
-    default = {"recorded": ["cho_arc_challenge", "zhang_mmlu"], "quick": ["starter"]}
+    sources = sources or ["starter" if size == "quick" else "zhang_mmlu"]
+    pool = choose_questions(sources, seed=seed, allow_open=True)
     chosen = []
-    pool = choose_questions(
-        sources or default.get(size, ["zhang_mmlu"]), seed=seed, allow_open=True
-    )
     for source, own in groupby(pool, lambda question: question.source):
         scored = [q for q in own if q.gold is not None or q.task]
-        if size == "recorded" and source == "cho_arc_challenge" and (limit or 0) <= RECORDED_ARC:
-            scored = sample_questions(scored, RECORDED_ARC)
+        if size == "recorded" and (limit or 0) <= RECORDED_QUESTIONS.get(source, -1):
+            scored = sample_questions(scored, RECORDED_QUESTIONS[source])
         chosen += sample_questions(scored, limit, seed)
     if not chosen:
         raise NothingToRunError(
@@ -65,19 +67,21 @@ def study_questions(
     return chosen
 
 
-def with_defaults(
-    model: Model | str,
-    questions: Sequence[Question | OpenQuestion],
+def design_for(
     size: str,
+    model: Model,
+    questions: Sequence[Question | OpenQuestion],
     mode: Mode | None,
     trials: int | None,
     reply_tokens: int | None,
-) -> tuple[Mode, int, int]:
-    """The last three, where they are not given. The cheap mode needs options to choose from."""
+) -> dict[str, Any]:
+    """The last three as settings for `run_society`, with a default for each that is None."""
     mode = mode or ("answers-only" if size != "paper" and questions[0].options else "reasoned")
-    trials = trials or (2 if (size, mode) == ("quick", "reasoned") else 5)
-    spec = model if isinstance(model, str) else model.spec
-    return mode, trials, reply_tokens or (1024 if spec.startswith("openai:") else 128)
+    return {
+        "mode": mode,
+        "trials": trials or (2 if (size, mode) == ("quick", "reasoned") else TRIALS),
+        "reply_tokens": reply_tokens or (1024 if model.spec.startswith("openai:") else 128),
+    }
 
 
 def traits_of(mix: Mix, agents: int) -> tuple[Manner, ...]:
@@ -275,8 +279,8 @@ def run_sizes(
     mix: Mix = "half",
     **settings: Any,
 ) -> pd.DataFrame:
-    """Groups of each size that debate, that reflect twice and then debate, or that never meet."""
-    strategies = [ALL_DEBATE, "p1p1p0", ALONE]
+    """`run_society` for groups of each size, which debate or else reflect twice and then debate."""
+    strategies = [ALL_DEBATE, "p1p1p0"]
     runs = {n: run_society(model, questions, mix, strategies, agents=n, **settings) for n in sizes}
     return stacked(runs, "agents").drop(columns="run")  # one seed, so they share first answers
 
@@ -289,32 +293,3 @@ def _with_equal_results_spelt_alike(turns: pd.DataFrame, items: Sequence[str]) -
         answers = rows["answer"].astype(str)
         turns.loc[rows.index, "answer"] = answers.map(spelt_alike([*golds, *answers]))
     return turns
-
-
-def read_every_turn(model: Model, questions: Sequence[Question], steps: Mapping[Step, int]) -> None:
-    """Every answers-only prompt with that many peers, so that any seed or temperature replays."""
-    traits: tuple[Manner, ...] = ("overconfident", "easygoing")
-    requests = []
-    for question, trait in product(questions, traits):
-        fresh, options = Request(question, manner=trait), range(len(question.options))
-        requests.append(fresh)
-        for (step, peers), own in product(steps.items(), options):
-            lists = combinations_with_replacement(options, peers)
-            requests += [answers_only(fresh, step, own, heard) for heard in lists]
-    model.read(requests)
-
-
-def independent_outcomes(
-    model: Model, questions: Sequence[Question], traits: Sequence[Manner], temperature: float
-) -> pd.DataFrame:
-    """Each question's exact expected outcomes for agents who answer alone, in answers-only mode."""
-    rows = []
-    for question in questions:
-        readings = model.read([Request(question, manner=trait) for trait in traits])
-        chances = [
-            r.probabilities(Decoding(temperature)) for r in readings if isinstance(r, Reading)
-        ]
-        known = [chance.tolist() for chance in chances if chance is not None]
-        if len(known) == len(traits) and question.gold is not None:
-            rows.append({"item": question.item, **independent_group(known, question.gold)})
-    return pd.DataFrame(rows)
