@@ -102,7 +102,7 @@ def test_a_marker_of_failure_is_no_vote(answer, has_gold):
 
 
 def test_a_marker_is_an_answer_if_it_is_a_gold_or_has_its_opposite():
-    check([("None", "none"), ("FAILED", None)], gold="None")
+    check([("Unknown", "unknown"), ("FAILED", None)], gold="unknown")
     check([("PASSED", "passed"), ("FAILED", "failed"), ("valid", "valid"), ("Invalid", "invalid")])
 
 
