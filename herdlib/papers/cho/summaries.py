@@ -119,10 +119,13 @@ def _effects(camps: pd.DataFrame) -> Found:
 
     # The paper sees a step after two allies. At one margin, an agent that counts would have none.
     named = complete[~tallied]
-    few = named["agree"] <= FEW_ALLIES
-    margins = {f"margin {m}": named["margin"] == m for m in named["margin"].unique()[1:]}
-    yield "few allies", {}, _slope(named, few=few)
-    yield "few allies at one margin", {}, _slope(named, **margins, few=few)
+    yield "few allies", {}, _slope(named, few=named["agree"] <= FEW_ALLIES)
+    for name, rows in [
+        ("few allies at one margin", named),
+        ("few allies first at one margin", complete[complete["order"] == ORDERS[0]]),
+    ]:
+        margins = {f"margin {m}": rows["margin"] == m for m in rows["margin"].unique()[1:]}
+        yield name, {}, _slope(rows, **margins, few=rows["agree"] <= FEW_ALLIES)
 
     same = complete[complete["format"].isin(EQUIVALENT_FORMATS)]
     for name, table, fixed, levels in [
