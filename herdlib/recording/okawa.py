@@ -6,7 +6,6 @@ from itertools import product
 
 from herdlib.experiments.debate import Debate
 from herdlib.experiments.loop import run
-from herdlib.experiments.prediction import Responses
 from herdlib.experiments.response import read_responses
 from herdlib.models import (
     COMPARED_MODELS,
@@ -14,11 +13,10 @@ from herdlib.models import (
     RECORDED_CHAT_MODEL,
     RECORDED_MODEL,
     Model,
-    open_models,
 )
 from herdlib.papers.okawa.portfolio import FREE_PORTFOLIO, REPLY_TOKENS, PortfolioDebate
 from herdlib.papers.okawa.shortcut import SERVER_RECORDING, sampled_debates
-from herdlib.questions import Question, choose_questions
+from herdlib.questions import Question
 from herdlib.recording.recipe import Recipe
 from herdlib.sampling import Decoding
 
@@ -39,12 +37,6 @@ def six_by_name(model: Model, questions: Sequence[Question]) -> None:
     """Answering with a name: alone, and with every list of five peers' answers, with each name
     first."""
     read_responses(model, questions, 5, Debate(words=True))
-
-
-def compared_responses() -> dict[Model, Responses]:
-    """How each recorded model responds to five peers on the chores. It needs no live reading."""
-    chores = choose_questions(["chores"])
-    return {m: read_responses(m, chores, KNOB_PEERS) for m in open_models(COMPARED_MODELS)}
 
 
 def knobs(model: Model, questions: Sequence[Question], words: bool = False) -> None:
