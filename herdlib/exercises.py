@@ -112,7 +112,7 @@ def _chance_of_dogs(answer: Answer) -> Iterator[Case]:
     def case(peer_sum: int, conformity: float, bias: float, heat: float, hint: str) -> Case:
         given = peer_sum, conformity, bias, heat
         found = float(_numbers(answer(*given), (), "one number: the chance of dogs"))
-        lean = ising.lean(peer_sum, conformity=conformity, bias=bias, temperature=heat)
+        lean = ising.expected_opinion(peer_sum, conformity=conformity, bias=bias, temperature=heat)
         right = (1 + float(lean)) / 2
         slips = ((1 - right, "That is the chance of cats. Check the sign in the exponent."),)
         return Case(f"chance_of_dogs{given}", found, right, hint, slips)

@@ -1,6 +1,5 @@
 """Figures and tables, in one style for the whole book."""
 
-from herdlib.figures.physics import conformity_map
 from herdlib.figures.plots import canvas, curves, dots, heatmap
 from herdlib.figures.tables import (
     Table,
@@ -18,7 +17,6 @@ __all__ = [
     "along",
     "by_option",
     "canvas",
-    "conformity_map",
     "curves",
     "dots",
     "estimates",

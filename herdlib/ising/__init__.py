@@ -10,14 +10,14 @@ from herdlib.ising.fit import Fit, fit_choices, fit_log_odds
 from herdlib.ising.groups import (
     Layout,
     critical_temperature,
-    mostly_leaning,
+    mostly_biased,
     peer_graph,
     random_graph,
 )
 from herdlib.ising.large_groups import fixed_points, mean_field, next_opinion
 from herdlib.ising.potts import Weights, next_answers, option_chances
 from herdlib.ising.potts_fit import PottsFit, fit_potts
-from herdlib.ising.rule import lean
+from herdlib.ising.rule import expected_opinion
 from herdlib.ising.simulation import Schedule, simulate
 from herdlib.ising.small_groups import Kind, consensus, exact_consensus, final_split, ising_kind
 
@@ -31,6 +31,7 @@ __all__ = [
     "consensus",
     "critical_temperature",
     "exact_consensus",
+    "expected_opinion",
     "final_split",
     "fit_censored",
     "fit_choices",
@@ -39,9 +40,8 @@ __all__ = [
     "fixed_points",
     "forecast_accuracy",
     "ising_kind",
-    "lean",
     "mean_field",
-    "mostly_leaning",
+    "mostly_biased",
     "next_answers",
     "next_opinion",
     "option_chances",

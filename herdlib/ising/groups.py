@@ -1,4 +1,4 @@
-"""Who listens to whom, and who leans which way. widgets/cooling_model.js mirrors this file."""
+"""Who listens to whom, and who has a bias. widgets/cooling_model.js mirrors this file."""
 
 import math
 from typing import TYPE_CHECKING, Literal
@@ -38,7 +38,7 @@ def random_graph(agents: int, density: float, seed: int = 0) -> "nx.Graph":
     return nx.fast_gnp_random_graph(agents, density, seed)
 
 
-def mostly_leaning(agents: int, bias: float) -> NDArray[np.float64]:
+def mostly_biased(agents: int, bias: float) -> NDArray[np.float64]:
     """`bias` for seven agents in every ten, spread evenly, and 0 for the rest."""
     return np.asarray(bias * np.diff(7 * np.arange(agents + 1) // 10), dtype=float)
 

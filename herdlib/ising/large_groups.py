@@ -7,7 +7,7 @@ import scipy
 from numpy.typing import ArrayLike, NDArray
 
 from herdlib.errors import HerdError
-from herdlib.ising.rule import MOST_ROUNDS, check_count, finite, lean
+from herdlib.ising.rule import MOST_ROUNDS, check_count, expected_opinion, finite
 
 NUDGE = 1e-6
 
@@ -34,11 +34,13 @@ def next_opinion(
     """
     try:
         opinions = np.asarray(m, dtype=float)[..., None]
-        leans = lean(opinions, conformity=coupling, bias=bias, temperature=temperature)
-        weights = np.ones(leans.shape[-1]) if shares is None else finite(shares, "shares")
+        expected = expected_opinion(
+            opinions, conformity=coupling, bias=bias, temperature=temperature
+        )
+        weights = np.ones(expected.shape[-1]) if shares is None else finite(shares, "shares")
         if weights.min() < 0 or not weights.sum():
             raise ValueError
-        return np.asarray(np.clip(leans @ (weights / weights.sum()), -1, 1))
+        return np.asarray(np.clip(expected @ (weights / weights.sum()), -1, 1))
     except ValueError:
         raise HerdError(
             "Give a mixture's settings as lists of one length, with shares from 0 up."

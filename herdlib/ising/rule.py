@@ -10,7 +10,7 @@ from herdlib.errors import HerdError
 MOST_ROUNDS = 100_000
 
 
-def lean(
+def expected_opinion(
     peer_sum: ArrayLike,
     *,
     conformity: ArrayLike,

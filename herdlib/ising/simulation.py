@@ -8,7 +8,7 @@ import scipy
 from numpy.typing import ArrayLike, NDArray
 
 from herdlib.errors import HerdError
-from herdlib.ising.rule import MOST_ROUNDS, check_count, finite, lean
+from herdlib.ising.rule import MOST_ROUNDS, check_count, expected_opinion, finite
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -49,12 +49,16 @@ def simulate(
         raise HerdError(f"There is no schedule {schedule!r}. Use one of {list(SWEEPS)}.")
     given = {"conformity": conformity, "bias": bias, "temperature": temperature}
     rule = {name: _per_agent(value, name, agents) for name, value in given.items()}
-    first = lean(0, **rule, top_p=top_p) if start is None else _per_agent(start, "start", agents)
+    first = (
+        expected_opinion(0, **rule, top_p=top_p)
+        if start is None
+        else _per_agent(start, "start", agents)
+    )
     links = _links(graph)
     degrees = np.diff(links.indptr)[:, None]
     # Each agent's chance of +1, for each number of its peers who hold +1.
     sums = 2 * np.arange(degrees.max() + 1) - degrees
-    chances = ((1 + lean(sums, **rule, top_p=top_p)) / 2).astype(np.float32)
+    chances = ((1 + expected_opinion(sums, **rule, top_p=top_p)) / 2).astype(np.float32)
 
     rng = np.random.default_rng(seed)
     sweep = SWEEPS[schedule](links, chances, rng)

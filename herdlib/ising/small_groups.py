@@ -13,7 +13,7 @@ import scipy
 from numpy.typing import ArrayLike, NDArray
 
 from herdlib.errors import HerdError
-from herdlib.ising.rule import MOST_ROUNDS, check_count, finite, lean
+from herdlib.ising.rule import MOST_ROUNDS, check_count, expected_opinion, finite
 
 MOST_AGENTS = 2000
 MOST_TRANSITIONS = 20_000_000  # states squared, times the number of settings
@@ -46,8 +46,8 @@ def ising_kind(
             "Conformity, bias and temperature have shapes that do not broadcast. For a grid, give "
             "one as a column and one as a row."
         ) from None
-    start = (1 + lean(0, **rule, top_p=top_p)[..., 0]) / 2
-    curve = (1 + lean(2 * np.arange(peers + 1) - peers, **rule, top_p=top_p)) / 2
+    start = (1 + expected_opinion(0, **rule, top_p=top_p)[..., 0]) / 2
+    curve = (1 + expected_opinion(2 * np.arange(peers + 1) - peers, **rule, top_p=top_p)) / 2
     return Kind(agents, start, curve)
 
 

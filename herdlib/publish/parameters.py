@@ -14,6 +14,8 @@ from herdlib.publish.resolving import resolve_parameters
 
 __all__ = [
     "Agents",
+    "Bias",
+    "Biases",
     "Count",
     "Format",
     "Group",
@@ -47,8 +49,6 @@ __all__ = [
     "Temperature",
     "Temperatures",
     "Terms",
-    "Tilt",
-    "Tilts",
     "TopPs",
     "resolve_parameters",
 ]
@@ -75,10 +75,10 @@ Rounds = Annotated[int, Field(ge=1, le=200)]
 Runs = Annotated[int, Field(ge=2, le=10_000)]
 Strength = Annotated[float, Field(ge=0, le=1000)]
 Stubborn = Annotated[int, Field(ge=-35, le=35)]
-Tilt = Annotated[float, Field(ge=-1000, le=1000)]
+Bias = Annotated[float, Field(ge=-1000, le=1000)]
 Temperature = Annotated[float, Field(ge=0, le=1000)]
 Temperatures = Annotated[list[Temperature], Field(min_length=1, max_length=100)]
-Tilts = Annotated[list[Tilt], Field(min_length=1, max_length=100)]
+Biases = Annotated[list[Bias], Field(min_length=1, max_length=100)]
 GroupSizes = Annotated[
     list[Annotated[int, Field(ge=2, le=2000)]], Field(min_length=1, max_length=6)
 ]

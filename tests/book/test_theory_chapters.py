@@ -32,7 +32,7 @@ def test_play_step_new_seed_and_the_threshold(page, built):
 
 def test_cooling_opens_on_a_run_like_the_middle_one_of_many(page, built):
     dogs = int(re.search(r"(\d+) for dogs", chapter(page, built, "cooling").inner_text())[1])
-    rule = {"conformity": 0.25, "bias": ising.mostly_leaning(36, 0.26), "temperature": 1.3}
+    rule = {"conformity": 0.25, "bias": ising.mostly_biased(36, 0.26), "temperature": 1.3}
     ends = ising.simulate(ising.peer_graph("lattice", 36), rounds=30, runs=1000, **rule)[:, -1]
     low, high = np.quantile((ends > 0).sum(axis=1), [0.25, 0.75])
     assert low <= dogs <= high

@@ -48,7 +48,7 @@ def test_javascript_and_python_give_the_same_statistics(
             RUNS,
         ],
     )
-    graph, biases = ising.peer_graph(group, agents), ising.mostly_leaning(agents, 0.26)
+    graph, biases = ising.peer_graph(group, agents), ising.mostly_biased(agents, 0.26)
     python_runs = ising.simulate(graph, bias=biases, runs=RUNS, **shared).mean(axis=2)
     for statistic in (lambda m: m, np.abs, np.square):
         ours, theirs = statistic(np.array(browser_runs)), statistic(python_runs)

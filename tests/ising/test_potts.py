@@ -58,7 +58,7 @@ def test_two_options_give_okawas_rule(seed):
     peers = rng.integers(0, 6, 2)
     weights = Weights(peer=2 * conformity / temperature, lean=1 / temperature)
     up, down = ising.option_chances(weights, peers, lean=[bias, 0])
-    okawa = ising.lean(
+    okawa = ising.expected_opinion(
         peers[0] - peers[1], conformity=conformity, bias=bias, temperature=temperature
     )
     assert up - down == pytest.approx(okawa)

@@ -41,7 +41,11 @@ def test_one_at_a_time_matches_enumeration(monkeypatch, few_peers):
 
 
 def test_temperature_zero_follows_the_score_and_splits_ties():
-    assert ising.lean([-1, 0, 1], conformity=1, bias=0, temperature=0).tolist() == [-1, 0, 1]
+    assert ising.expected_opinion([-1, 0, 1], conformity=1, bias=0, temperature=0).tolist() == [
+        -1,
+        0,
+        1,
+    ]
     alone = ising.simulate(nx.empty_graph(1), conformity=1e300, bias=1, temperature=0, rounds=3)
     assert (alone == 1).all()
 
@@ -49,7 +53,7 @@ def test_temperature_zero_follows_the_score_and_splits_ties():
 def test_the_groups():
     assert nx.is_isomorphic(ising.peer_graph("lattice", 36), nx.grid_2d_graph(6, 6))
     assert sorted(ising.peer_graph("lattice", 5).edges) == [(0, 1), (0, 3), (1, 2), (1, 4), (3, 4)]
-    assert np.count_nonzero(ising.mostly_leaning(20, 0.26)) == 14
+    assert np.count_nonzero(ising.mostly_biased(20, 0.26)) == 14
     assert ising.critical_temperature("lattice", 36, 1) == pytest.approx(2.269, abs=1e-3)
     assert ising.critical_temperature("all-to-all", 20, 1 / 19) == pytest.approx(1)
 
@@ -94,7 +98,7 @@ def test_top_p_matches_the_exact_chain():
         nx.complete_graph(6), rounds=4, runs=20_000, schedule="all at once", **rule
     )[:, -1]
     assert abs(ends.mean(axis=1)).mean() == pytest.approx(exact, abs=0.01)
-    leans = ising.lean([0, 1, 2], conformity=0.3, bias=0, temperature=1, top_p=0.7)
+    leans = ising.expected_opinion([0, 1, 2], conformity=0.3, bias=0, temperature=1, top_p=0.7)
     assert leans == pytest.approx([0, np.tanh(0.3), 1])
 
 
