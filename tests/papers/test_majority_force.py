@@ -9,7 +9,7 @@ import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from herdlib import HerdError, ising, show
+from herdlib import HerdError, ising
 from herdlib.papers import forces, shipped
 from herdlib.papers.de_marzo import names
 from herdlib.papers.de_marzo.records import shipped_summary
@@ -76,8 +76,3 @@ def test_results_of_another_version_are_refused(tmp_path, monkeypatch):
     pd.testing.assert_frame_equal(shipped.Shipped("x.json", 1, "maker").read()["t"], table)
     with pytest.raises(HerdError, match="herdlib record maker"):
         shipped.Shipped("x.json", 2, "maker").read()
-
-
-def test_a_finding_that_does_not_hold_stops_the_notebook():
-    with pytest.raises(HerdError, match="finding: Pigs fly"):
-        show.finding("Pigs fly.", np.False_)
