@@ -99,7 +99,7 @@ def _of_all_files(
         file = name if len(parts) > 1 else ""
         tables.append(turns := read_part(table_of(part, chosen), chosen, file, labels, told))
         if file and not any(FILE in names for names in chosen.values()):
-            turns["trial"] = mapped(turns["trial"], lambda x, file=file: f"{file} {x}".strip())
+            turns["trial"] = (f"{file} " + turns["trial"]).str.strip().astype(object)
             told.roles["trial"] = list(dict.fromkeys([FILE, *told.roles.get("trial", ())]))
     if len(told.kinds - {"form"}) > 1:
         raise HerdError("These files are not laid out alike. Score each alone.")
