@@ -8,7 +8,7 @@ import pandas as pd
 
 from herdlib.models import MAIN_MODEL, RECORDED_MODEL, Model
 from herdlib.papers.zhang import societies
-from herdlib.papers.zhang.societies import RECORDED_QUESTIONS
+from herdlib.papers.zhang.societies import BRIEFLY, RECORDED_QUESTIONS
 from herdlib.prompts import Request, Step
 from herdlib.questions import Question, sample_questions
 from herdlib.recording.recipe import Recipe
@@ -16,6 +16,7 @@ from herdlib.recording.recipe import Recipe
 SIZES = (2, 3, 4, 5, 10)
 # Of the paper's 50 MATH questions, those whose text was at hand for the recording.
 MATH_QUESTIONS = ("1", "11", "14", "17", "23", "31", "42", "44", "49")
+UNMIXED = (societies.ALL_DEBATE, societies.ALL_REFLECT)
 WHOLE_TREE = (*societies.STRATEGIES, societies.ONLY_SEE, societies.ALONE)
 
 
@@ -65,20 +66,17 @@ def visited_turns(model: Model, questions: Sequence[Question]) -> None:
     grid(["S1", "S4"], ["p0" * 10], trials=2)
 
 
-_briefly = partial(societies.run_grid, **societies.BRIEFLY)
-
-
 def brief_debates(model: Model, questions: Sequence[Question]) -> pd.DataFrame:
     """The five factual questions on which SmolLM3 alone is least sure, with seed 0: the replies of
     society S2, asked to keep under 50 words, under p0p0p0 and p1p1p1."""
     unsure = [q for q in questions if q.id in societies.LEAST_SURE]
-    return _briefly(model, unsure, ["S2"], [societies.ALL_DEBATE, societies.ALL_REFLECT])
+    return societies.run_grid(model, unsure, ["S2"], UNMIXED, **BRIEFLY)
 
 
 def brief_tree(model: Model, questions: Sequence[Question]) -> pd.DataFrame:
     """With seed 0: the replies of societies S1 and S4, asked to keep under 50 words, under all
     eight strategies, when they only see their peers, and when their agents answer alone."""
-    return _briefly(model, questions, ["S1", "S4"], WHOLE_TREE)
+    return societies.run_grid(model, questions, ["S1", "S4"], WHOLE_TREE, **BRIEFLY)
 
 
 def brief_open_tasks(model: Model, questions: Sequence[Question]) -> pd.DataFrame:
@@ -86,7 +84,7 @@ def brief_open_tasks(model: Model, questions: Sequence[Question]) -> pd.DataFram
     under 50 words, under p0p0p0 and p1p1p1."""
     sums = [q for q in questions if q.task == "math" and q.id in MATH_QUESTIONS]
     games = sample_questions([q for q in questions if q.task == "chess"], 10)
-    return _briefly(model, sums + games, ["S2"], [societies.ALL_DEBATE, societies.ALL_REFLECT])
+    return societies.run_grid(model, sums + games, ["S2"], UNMIXED, **BRIEFLY)
 
 
 RECIPES = {
