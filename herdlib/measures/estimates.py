@@ -60,7 +60,7 @@ def means(
     do their intervals. `by` and `unit` may be columns, or levels of the index.
     """
     units = table.groupby([*by, unit], sort=False, observed=True)[list(columns)].mean()
-    long = units.rename_axis(columns="measure").stack(future_stack=True)
+    long: Any = units.rename_axis(columns="measure").stack(future_stack=True)
     keys, estimate = [*by, "measure"], mean_share if shares else mean
     rows = [
         dict(zip(keys, values, strict=True)) | asdict(estimate(group["x"]))
