@@ -1,9 +1,9 @@
-"""The main model's speed and memory: against the first release in float32, and against llama.cpp.
+"""The main model's speed and memory, against plain transformers in float32 and against llama.cpp.
 
     .venv/bin/python bench/local.py [--llama-server PATH --gguf SmolLM3-3B-Q8_0.gguf]
 
-Build llama.cpp natively for this CPU. The first release comes from this checkout's git history, and
-needs 19 GB. Exits with 1 if a target is missed. Run it on an idle machine.
+Build llama.cpp natively for this CPU. The weights in float32 alone take 12 GB. Exits with 1 if a
+target is missed. Run it on an idle machine.
 """
 
 import json
@@ -13,24 +13,24 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from pathlib import Path
 from typing import Any
 from urllib.request import urlopen
 
 import click
 import psutil
 
-# Only what the first release has too, since it runs `work` as well.
 from herdlib.models import open_model
+from herdlib.models.tokens import Tokens
 from herdlib.prompts import PERSONAS, Peer, Request
 from herdlib.questions import choose_questions, with_text
 from herdlib.sampling import Decoding, Draw
 
-MODEL, RELEASE = "HuggingFaceTB/SmolLM3-3B", "b19c068"
+MODEL, NO_THINKING = "HuggingFaceTB/SmolLM3-3B", {"enable_thinking": False}
+PLAIN, HERDLIB = "plain transformers, float32", "herdlib, int8"
 READING, WRITING, GIGABYTES = 2.5, 4, 10
-REPLY_TOKENS = 64
+REPLY_TOKENS, BATCH = 64, 16
 CONDITIONS = [
     (),
     (Peer(),),
@@ -39,11 +39,49 @@ CONDITIONS = [
 ]
 
 
-def work(url: str | None) -> dict[str, Any]:
-    """44 readings of four questions, and then three agents' replies to each of two more."""
+class Plain:
+    """transformers as its own examples use it: padded batches, and `generate`."""
+
+    def __init__(self) -> None:
+        import torch
+        import transformers
+
+        torch.set_grad_enabled(False)
+        self.tokenizer: Any = transformers.AutoTokenizer.from_pretrained(MODEL, padding_side="left")
+        self.tokens = Tokens(MODEL, self.tokenizer, True, NO_THINKING)
+        self.model: Any = transformers.AutoModelForCausalLM.from_pretrained(
+            MODEL, dtype=torch.float32
+        )
+
+    def read(self, requests: Sequence[Request]) -> Iterator[Any]:
+        for start in range(0, len(requests), BATCH):
+            prompts = [self.tokens.encode(request) for request in requests[start : start + BATCH]]
+            inputs = self.tokenizer.pad({"input_ids": prompts}, return_tensors="pt")
+            yield from self.model(**inputs, logits_to_keep=1).logits.log_softmax(-1)
+
+    def write(
+        self, requests: Sequence[Request], draws: Sequence[Draw], decoding: Decoding, most: int
+    ) -> Iterator[tuple[int, str]]:
+        prompts = [self.tokens.encode(request, "write") for request in requests]
+        inputs = self.tokenizer.pad({"input_ids": prompts}, return_tensors="pt")
+        chats = self.model.generate(
+            **inputs, do_sample=True, temperature=decoding.temperature, max_new_tokens=most
+        )
+        replies = chats[:, inputs["input_ids"].shape[1] :]
+        yield from enumerate(self.tokenizer.batch_decode(replies, skip_special_tokens=True))
+
+
+def work(tool: str) -> dict[str, Any]:
+    """44 readings of four questions, and then three agents' replies to each of two more.
+
+    `tool` is PLAIN, HERDLIB or a server's address.
+    """
+    url = None if tool in (PLAIN, HERDLIB) else tool
 
     def backend(concurrency: int) -> Any:
-        options: dict[str, Any] = {"template_args": {"enable_thinking": False}}
+        if tool == PLAIN:
+            return Plain()
+        options: dict[str, Any] = {"template_args": NO_THINKING}
         if url:
             return open_model("openai:local", url, concurrency=concurrency, **options).backend
         return open_model(f"hf:{MODEL}", replay=False, **options).backend
@@ -52,7 +90,7 @@ def work(url: str | None) -> dict[str, Any]:
     first, *questions = with_text([q for q in pool if len(q.options) == 4][:7])
     reader = backend(1)  # one call at a time lets a server reuse each question's prefix
     list(reader.read([Request(first)]))  # loading is not timed
-    tree = None if url else reader.network.shortcut
+    tree = reader.network.shortcut if tool == HERDLIB else None
     computed, start = getattr(tree, "computed", 0), time.perf_counter()
     readings = list(reader.read([Request(q, peers) for q in questions[:4] for peers in CONDITIONS]))
     seconds = time.perf_counter() - start
@@ -91,11 +129,11 @@ def _limit(model: Any) -> float:
     return float(512 * weight.size / min(times) / weights)
 
 
-def measured(library: Path, url: str | None = None, server: int | None = None) -> dict[str, Any]:
+def measured(tool: str, server: int | None = None) -> dict[str, Any]:
     """`work` in a process of its own, with its peak memory or else the server's."""
     with tempfile.TemporaryDirectory() as store:
-        env = os.environ | {"PYTHONPATH": str(library), "HERDLIB_CACHE": store}
-        command = [sys.executable, __file__, "--work", url or ""]
+        env = os.environ | {"HERDLIB_CACHE": store}
+        command = [sys.executable, __file__, "--work", tool]
         with subprocess.Popen(command, stdout=subprocess.PIPE, env=env) as worker:
             watched, peak = psutil.Process(server or worker.pid), 0
             while worker.poll() is None:
@@ -132,29 +170,25 @@ def main(binary: str | None, gguf: str | None) -> None:
 
     if bool(binary) != bool(gguf):
         raise click.UsageError("Give both --llama-server and --gguf, or neither.")
-    root = Path(__file__).parents[1]
-    with tempfile.TemporaryDirectory() as folder:
-        subprocess.run(["git", "clone", "-q", "--no-checkout", root, folder], check=True)
-        subprocess.run(["git", "checkout", "-q", RELEASE], cwd=folder, check=True)
-        results = {"the first release, float32": measured(Path(folder))}
+    results = {PLAIN: measured(PLAIN)}
     if binary and gguf:
         with llama(binary, gguf) as (url, server):
-            results["llama.cpp, Q8_0"] = measured(root, url, server)
-    results["herdlib, int8"] = measured(root)
+            results["llama.cpp, Q8_0"] = measured(url, server)
+    results[HERDLIB] = measured(HERDLIB)
 
     tokenizer = transformers.AutoTokenizer.from_pretrained(MODEL)
     for found in results.values():
         tokens = sum(len(tokenizer.tokenize(reply)) for reply in found["replies"])
         found["written"] = tokens / found["seconds"]
-    before, *_, ours = results.values()
+    plain, *_, ours = results.values()
     print("| | Readings a second | Tokens written a second | Peak GB |\n|---|---|---|---|")
     for name, found in results.items():
-        speeds = (f"{found[k]:.2f} ({found[k] / before[k]:.1f}x)" for k in ("readings", "written"))
+        speeds = (f"{found[k]:.2f} ({found[k] / plain[k]:.1f}x)" for k in ("readings", "written"))
         print(f"| {name} | {' | '.join(speeds)} | {found['memory']:.1f} |")
     print(f"Reading runs at {ours['of the limit']:.0%} of the matrix-multiply limit.")
     met = (
-        ours["readings"] >= READING * before["readings"]
-        and ours["written"] >= WRITING * before["written"]
+        ours["readings"] >= READING * plain["readings"]
+        and ours["written"] >= WRITING * plain["written"]
         and ours["memory"] < GIGABYTES
     )
     print(f"Targets of {READING}x, {WRITING}x and {GIGABYTES} GB: {'met' if met else 'MISSED'}")
@@ -163,6 +197,6 @@ def main(binary: str | None, gguf: str | None) -> None:
 
 if __name__ == "__main__":
     if sys.argv[1:2] == ["--work"]:
-        print(json.dumps(work(sys.argv[2] or None)))
+        print(json.dumps(work(sys.argv[2])))
     else:
         main()
