@@ -90,7 +90,6 @@ def test_the_few_lines_write_a_log_that_scores(tmp_path, monkeypatch):
 
 def test_the_reference_lists_the_whole_public_interface():
     text = (ROOT / "book" / "guide" / "api.md").read_text("utf-8")
-    assert set(re.findall(r":: herdlib\.(\w+)$", text, re.MULTILINE)) == set(herdlib.__all__) - {
-        "measures"
-    }
+    listed = re.findall(r"(?<!module):: herdlib\.(\w+)$", text, re.MULTILINE)
+    assert {*listed, "measures"} == set(herdlib.__all__)
     assert all(getattr(herdlib, name) for name in herdlib.__all__)
