@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import yaml
-from pydantic import ConfigDict, TypeAdapter, create_model
+from pydantic import BaseModel, ConfigDict, TypeAdapter, create_model
 
 from herdlib.base.checking import checked_fields
 from herdlib.base.files import write_together
@@ -88,6 +88,10 @@ def checked(known: Mapping[str, Parameter], given: Mapping[str, Any]) -> dict[st
     return dict(checked_fields(kind, values, "parameter").model_dump(include=set(given)))
 
 
+class _Metadata(BaseModel):
+    also: list[dict[str, Any]] = []
+
+
 @dataclass(frozen=True)
 class Chapter:
     path: Path
@@ -127,11 +131,12 @@ class Chapter:
         """The parameters of its other recorded runs, by a name for each. The notebook's metadata
         lists them, as in `"herd": {"also": [{"model": "hf:google/flan-t5-base"}]}`."""
         runs: dict[str, dict[str, Any]] = {}
-        for entry in self.read().metadata.get("herd", {}).get("also", []):
-            try:
-                values = self.checked(entry)
-            except HerdError as error:
-                raise HerdError(f'Mend "also" in the metadata of {self.path}. {error}') from None
+        try:
+            listed = checked_fields(_Metadata, self.read().metadata.get("herd", {}), "entry").also
+            entries = list(map(self.checked, listed))
+        except HerdError as error:
+            raise HerdError(f'Mend "also" in the metadata of {self.path}. {error}') from None
+        for values in entries:
             model = str((self.defaults | values).get("model", "run")).rpartition("/")[2]
             name = re.sub(r"[^\w.]+", "-", short_name(model)).strip(".")
             runs[f"{name}-{len(runs) + 1}" if name in runs else name] = values

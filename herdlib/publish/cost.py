@@ -7,8 +7,6 @@ from herdlib.errors import HerdError
 from herdlib.models import Model
 from herdlib.models.plan import Cost, Plan
 
-NAMES_A_MODEL = ("model", "models", "partner", "check_url")
-
 Ask = Callable[[str], None]
 
 
@@ -19,14 +17,19 @@ def refuse(need: str) -> None:
     )
 
 
+def past_their_recordings(models: Sequence[Model]) -> list[str]:
+    """After a dry run, the recorded models that were asked something new."""
+    return list(dict.fromkeys(m.spec for m in models if m.recordings and m.went_live))
+
+
 def check_recorded(
-    name: str, given: Mapping[str, Any], models: Sequence[Model], plan: Plan, ask: Ask = refuse
+    name: str, given: Mapping[str, Any], specs: Sequence[str], plan: Plan, ask: Ask = refuse
 ) -> None:
     """A model that the book replays is loaded only if the user named it, or agrees when asked."""
-    recorded = dict.fromkeys(model.name for model in models if model.recordings)
-    cost = Cost.total(plan.values())
-    if recorded and cost.calls and not any(map(given.get, NAMES_A_MODEL)):
+    named = [given.get("model"), given.get("partner"), *given.get("models", [])]
+    unnamed = [spec for spec in specs if spec not in named]
+    if unnamed and (cost := Cost.total(plan.values())).calls:
         ask(
-            f"The recordings do not cover this run of {name}. It needs {' and '.join(recorded)} on "
+            f"The recordings do not cover this run of {name}. It needs {' and '.join(unnamed)} on "
             f"this machine, for {cost}: a download, and from minutes to hours on a CPU."
         )

@@ -16,6 +16,7 @@ from herdlib.base.surroundings import Surroundings, Tally, adopt, current
 from herdlib.models import Model, save_recording
 from herdlib.models.plan import Plan
 from herdlib.models.runs import Run
+from herdlib.publish.cost import past_their_recordings
 from herdlib.show.export import write_json
 
 NOTES_FILE = "notes.json"
@@ -44,6 +45,7 @@ def end() -> None:
         "settings": run.settings,
         "models": [model for n, model in enumerate(described) if model not in described[:n]],
         "left_out": run.left_out,
+        "unrecorded": past_their_recordings(run.models),
         "failed_findings": run.failed_findings,
     }
     write_json(run.results / NOTES_FILE, notes)

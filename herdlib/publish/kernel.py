@@ -48,7 +48,8 @@ class Ran:
     settings: dict[str, Any]
     models: list[dict[str, Any]]
     left_out: dict[str, dict[str, str]]
-    failed_findings: list[str]
+    failed_findings: Sequence[str] = ()
+    unrecorded: Sequence[str] = ()  # the recorded models that were asked something new
     not_run: str | None = None
 
 

@@ -16,7 +16,7 @@ from herdlib.base.surroundings import Surroundings, Tally, adopt, current, withi
 from herdlib.errors import HerdError
 from herdlib.models.plan import Cost, Plan
 from herdlib.publish.chapters import Book, Chapter, Typed, checked, parameters_in, tags_of
-from herdlib.publish.cost import check_recorded
+from herdlib.publish.cost import check_recorded, past_their_recordings
 
 INJECTED = "# Parameters\n"  # how the cell that papermill adds begins
 PATHS = ["PAPERMILL_INPUT_PATH", "PAPERMILL_OUTPUT_PATH"]  # from its --inject-paths
@@ -107,4 +107,4 @@ def _check_cost(
             notice(f"This run needs {cost}.")
     for model in models:
         model.budget.check(cost.calls)
-    check_recorded(name, given, models, plan)
+    check_recorded(name, given, past_their_recordings(models), plan)

@@ -21,7 +21,7 @@ from herdlib.base.progress import notice
 from herdlib.base.surroundings import current
 from herdlib.errors import HerdError
 from herdlib.models import RECORDED_MODEL, Model, one_run, open_model, open_models
-from herdlib.models.plan import Cost, Plan
+from herdlib.models.plan import Cost
 from herdlib.models.store import Store
 from herdlib.origin import Origin
 from herdlib.papers.okawa.prices import read_prices
@@ -97,7 +97,7 @@ def update_results(
     """
     jobs = [job for c in chapters for job in _jobs(c, settings.get(c.name, {}), also)]
     with tempfile.TemporaryDirectory(prefix="herdlib-", ignore_cleanup_errors=True) as scratch:
-        live: list[tuple[Job, Plan]] = []
+        live: list[tuple[Job, Ran]] = []
         for job, ran in _dry_runs(jobs, out, Path(scratch, "dry")):
             if ran.plan and job.also:
                 raise HerdError(
@@ -106,17 +106,18 @@ def update_results(
                     f"metadata of {job.chapter.path.name}."
                 )
             if ran.plan:
-                live.append((job, ran.plan))
+                live.append((job, ran))
             elif not dry_run:
                 _publish(job, ran, jobs, out)
-        cost = _cost_of(live)
+        plan = {key: cost for _, ran in live for key, cost in ran.plan.items()}
+        cost = Cost.total(plan.values())
         if dry_run or not live:
             return cost
         notice(f"This run needs {cost}.")
-        for job, plan in live:
+        for job, ran in live:
             for model in job.models:
                 model.budget.check(cost.calls)
-            check_recorded(job.name, job.values, job.models, plan, ask)
+            check_recorded(job.name, job.values, ran.unrecorded, ran.plan, ask)
         current().run.enter(Store())  # the kernels' replies belong to this command's run
         calls_made = 0
         for number, (job, _) in enumerate(live, start=1):
@@ -167,10 +168,6 @@ def _dry_runs(jobs: Sequence[Job], out: Path, scratch: Path) -> Iterator[tuple[J
         for job, ran in zip(jobs, pool.imap(dry_run, range(len(jobs))), strict=True):
             if ran:
                 yield job, ran
-
-
-def _cost_of(jobs: Sequence[tuple[Job, Plan]]) -> Cost:
-    return Cost.total({key: cost for _, plan in jobs for key, cost in plan.items()}.values())
 
 
 def _jobs(chapter: Chapter, values: Mapping[str, Any], also: bool) -> Iterator[Job]:

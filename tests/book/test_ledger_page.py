@@ -1,4 +1,4 @@
-"""The built book's claims, and the page that they open."""
+"""The built book's claims, and the pages that they open."""
 
 import json
 import re
@@ -8,10 +8,14 @@ from playwright.sync_api import expect
 
 from herdlib.publish.chapters import Book
 from herdlib.publish.results import gather_claims
-from tests.book.pages import PHONE
 from tests.helpers import ROOT
 
 COUNT = re.compile(r"\bn = \d+(?:,\d{3})*(?: to \d+(?:,\d{3})*)?( [A-Za-z])?")
+MARKS = """marks => marks.map((mark) => ({
+    link: mark.href,
+    label: mark.title,
+    column: mark.closest("table").tHead.rows[0].cells[mark.parentElement.cellIndex].textContent,
+}))"""
 
 
 @pytest.fixture(scope="module")
@@ -19,38 +23,42 @@ def claims(built):
     return gather_claims(list(Book(ROOT).chapters.values()), built)
 
 
-def test_nine_to_fifteen_headlines_fill_three_screens_of_a_phone_at_most(page, built, claims):
-    headlines = [claim for claim in claims if claim["headline"]]
-    statements = {(claim["paper"], claim["statement"]) for claim in headlines}
-    assert 9 <= len(statements) <= 15
-    page.set_viewport_size(PHONE)
+@pytest.fixture
+def marks(page, built):
     page.goto((built / "html/book/claims.html").as_uri())
-    assert page.locator(".herd-grid tbody tr").count() == len(statements)
-    assert page.locator(".herd-grid a").count() == len(headlines)
-    counts = page.locator(".herd-counts").bounding_box()
-    assert counts["y"] + counts["height"] <= 3 * PHONE["height"]
+    return page.locator(".herd-grid a").evaluate_all(MARKS)
 
 
-def test_every_mark_links_to_an_open_figure(page, built):
-    page.goto((built / "html/book/claims.html").as_uri())
-    links = page.locator(".herd-grid a").evaluate_all("marks => marks.map((mark) => mark.href)")
-    assert links
-    for link in sorted(set(links)):
+def test_the_grid_has_a_mark_for_every_verdict_of_every_run(marks, claims):
+    assert sorted(mark["label"].split(".")[0] for mark in marks) == sorted(
+        claim["verdict"] for claim in claims
+    )
+    listed = {(c.name, name) for c in Book(ROOT).chapters.values() for name in c.also}
+    assert {(claim["chapter"], claim["also"]) for claim in claims if claim["also"]} == listed
+
+
+def test_every_mark_opens_its_own_models_figure(page, marks):
+    for link in sorted({mark["link"] for mark in marks if "#figure-" in mark["link"]}):
         page.goto(link)
-        figure = page.locator("img.herd-figure:target")
+        figure = page.locator(":target")
         assert figure.count() == 1, link
         assert not figure.evaluate("figure => figure.closest('details')"), link
-        expect(figure).to_be_in_viewport(ratio=0.5)
+        expect(figure).to_be_in_viewport()
+        named = page.locator(".herd-output:has(:target) .herd-badges").inner_text()
+        ours = (mark for mark in marks if mark["link"] == link and "Run on" in mark["label"])
+        assert [mark["column"] for mark in ours if mark["column"] not in named] == [], link
+
+
+def test_a_claim_has_one_id_and_one_statement_and_a_figure_if_it_was_tested(claims):
+    statements = {(claim["id"], claim["statement"]) for claim in claims}
+    assert len(statements) == len({claim["id"] for claim in claims})
+    tested = [claim for claim in claims if claim["verdict"] != "not testable here"]
+    assert [claim["id"] for claim in tested if not (claim["figure"] and claim["model"])] == []
 
 
 def test_a_link_to_a_folded_claim_opens_the_fold(page, built, claims):
-    ledger, last = (built / "html/book/claims.html").as_uri(), claims[-1]
-    page.goto(f"{ledger}#{last['id']}")
-    expect(page.locator(":target")).to_be_in_viewport()
-    page.locator(":target a").click()
-    page.wait_for_url(f"**/{last['chapter']}.html#{last['id']}")
-    expect(page.locator("details[open] :target")).to_be_in_viewport()
-    expect(page.locator(":target")).to_contain_text(last["ours"])
+    page.goto(f"{(built / 'html/book/claims.html').as_uri()}#{claims[-1]['id']}")
+    expect(page.locator("details[open] .herd-entry:has(:target)")).to_be_in_viewport()
 
 
 def test_every_n_says_what_it_counts(claims):

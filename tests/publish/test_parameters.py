@@ -1,9 +1,11 @@
 import ast
+from itertools import pairwise
 
+import papermill
 import pytest
 
 from herdlib import HerdError
-from herdlib.publish.chapters import Book, Typed
+from herdlib.publish.chapters import Book, Typed, tags_of
 from herdlib.publish.settings import read_parameters_file, settings_for
 from tests.helpers import ROOT
 
@@ -45,6 +47,28 @@ def test_every_notebook_is_stripped_and_its_defaults_are_valid_and_explained(cha
     assert chapter.checked(defaults) == defaults
     assert all(parameter.meaning for parameter in chapter.parameters.values())
     assert not any(cell.get("outputs") for cell in chapter.read().cells)
+
+
+@pytest.mark.parametrize("chapter", BOOK.chapters.values(), ids=lambda chapter: chapter.name)
+def test_papermill_sees_every_parameter_and_the_next_cell_resolves_them(chapter):
+    assert list(papermill.inspect_notebook(chapter.path)) == list(chapter.parameters)
+    cells = chapter.read().cells
+    after = [b.source for a, b in pairwise(cells) if "parameters" in tags_of(a)]
+    assert not chapter.parameters or after == ["resolve_parameters(globals())"]
+
+
+def test_a_recorded_model_brings_the_settings_that_it_was_recorded_with():
+    others = [
+        (chapter, values)
+        for chapter in BOOK.chapters.values()
+        for values in chapter.also.values()
+        if values.get("model") == "hf:google/flan-t5-base" and "n_questions" in values
+    ]
+    chapter, values = others[0]
+    flags = {"model": values["model"], "size": "recorded"}
+    assert values.items() <= settings_for([chapter], {}, flags, {})[chapter.name].items()
+    own = settings_for([chapter], {}, flags, {"n_questions": Typed("3")})
+    assert own[chapter.name]["n_questions"] == 3
 
 
 def test_a_name_that_is_not_text_is_unknown_too():

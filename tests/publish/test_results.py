@@ -17,6 +17,7 @@ from herdlib.publish.results import _jobs
 from tests.helpers import ROOT, fill_disk_after
 from tests.server.mock import MockServer
 
+FLAN = "hf:google/flan-t5-base"
 MODEL_PARAMETERS = """model: str = "hf:google/flan-t5-base"
 base_url: str | None = None
 model_options: dict = {}
@@ -50,7 +51,7 @@ def test_only_what_changed_runs_again(tmp_path, monkeypatch):
         executed.append(chapter.name)
         folder.mkdir(parents=True)
         (folder / "figure.svg").touch()
-        return Ran(folder, 0, {}, {}, [], {}, [])
+        return Ran(folder, 0, {}, {}, [], {})
 
     monkeypatch.setattr(results, "execute", execute)
     monkeypatch.setattr(results, "MOST_KERNELS", 1)  # two threads may start in either order
@@ -96,7 +97,7 @@ def test_a_full_disk_leaves_the_last_results_whole(tmp_path, monkeypatch):
         folder.mkdir(parents=True)
         for name in ("turns.csv", f"{values['seed']}.svg"):
             (folder / name).write_text(str(values), "utf-8")
-        return Ran(folder, 0, {}, {}, [], {}, [])
+        return Ran(folder, 0, {}, {}, [], {})
 
     def run(seed):
         results.update_results([chapter], {"n": {"seed": seed}}, tmp_path)
@@ -183,7 +184,7 @@ def test_a_kernel_that_closes_its_sockets_early_ends_quietly(tmp_path, capfd):
     assert "Traceback" not in capfd.readouterr().err
 
 
-@pytest.mark.parametrize("values", [{}, {"size": "paper"}, {"model": "hf:google/flan-t5-base"}])
+@pytest.mark.parametrize("values", [{}, {"models": ["ising:"]}, {"model": FLAN}])
 def test_a_recorded_model_is_loaded_only_if_it_was_named(tmp_path, monkeypatch, values):
     events = []
 
@@ -191,7 +192,7 @@ def test_a_recorded_model_is_loaded_only_if_it_was_named(tmp_path, monkeypatch, 
         events.append("dry" if dry_run else f"live after {calls_made}")
         folder.mkdir(parents=True)
         plan = {chapter.name: Cost(10, 500), "shared": Cost(1, 0)} if dry_run else {}
-        return Ran(folder, calls_made + 10, plan, {}, [], {}, [])
+        return Ran(folder, calls_made + 10, plan, {}, [], {}, unrecorded=[FLAN])
 
     monkeypatch.setattr(results, "execute", execute)
     chapters = [notebook(tmp_path / f"{name}.ipynb", MODEL_PARAMETERS) for name in "ab"]
@@ -199,7 +200,7 @@ def test_a_recorded_model_is_loaded_only_if_it_was_named(tmp_path, monkeypatch, 
         assert results.update_results(chapters, dict.fromkeys("ab", values), tmp_path).calls == 21
         assert events == ["dry", "dry", "live after 0", "live after 10"]
     else:
-        with pytest.raises(HerdError, match=r"needs flan-t5-base .* 11 calls .* --model"):
+        with pytest.raises(HerdError, match=r"needs hf:google/flan-t5-base .* 11 calls .* --model"):
             results.update_results(chapters, dict.fromkeys("ab", values), tmp_path)
         assert events == ["dry", "dry"]
 
@@ -211,7 +212,7 @@ def test_the_other_recorded_runs_go_with_the_defaults_and_never_outlive_them(tmp
         executed.append(model := values.get("model", "main"))
         folder.mkdir(parents=True)
         (folder / "claims.json").write_text(json.dumps([{"basis": f"Run on {model}"}]), "utf-8")
-        return Ran(folder, 0, plan if values else {}, {}, [], {}, [])
+        return Ran(folder, 0, plan if values else {}, {}, [], {})
 
     def build(also, code="pass", **values):
         executed.clear()
