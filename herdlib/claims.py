@@ -21,7 +21,6 @@ Verdict = Literal[
 # The smallest effect that matters is set by its unit, and is the same for every model and run.
 SMALLEST_SHARE_PER_PEER = 0.01
 SMALLEST_CORRELATION = 0.1
-SMALLEST_BITS = 0.05  # of entropy: one panel in twenty splits evenly
 
 EFFECT_RULE = (
     "An effect is what is left after its control. If our 95% interval lies wholly on the published "

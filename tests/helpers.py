@@ -61,7 +61,7 @@ def usual_folders(home, monkeypatch):
 def page_of(**context):
     """Gathers the HTML of what a notebook would show in this block."""
     shown = []
-    keep = patch("herdlib.show.display", lambda data, raw: shown.append(data["text/html"]))
+    keep = patch("herdlib.show.display", lambda output: shown.append(output.html))
     with keep, within(**context):
         yield shown
 

@@ -33,7 +33,7 @@ class LegibleFigure(Figure):
             self.set_layout_engine("none")
             with mpl.rc_context(NO_LAYOUT):
                 self.set_layout_engine(None)
-            for legend in self.legends:  # or a cropped copy moves it onto the credit beneath
+            for legend in self.legends:  # or a taller copy moves it onto the credit beneath
                 legend.set_bbox_to_anchor((0, 0, 1, 1), self.transFigure)
         super().savefig(*args, **options)
 

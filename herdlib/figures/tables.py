@@ -12,7 +12,6 @@ from herdlib.papers import cho
 from herdlib.questions import LABELS, Question
 from herdlib.sampling import LOW_LABEL_MASS
 
-PUBLISHED_PREFIX = "paper "
 
 
 @dataclass(frozen=True)
@@ -64,7 +63,7 @@ def solo_report(turns: pd.DataFrame, *, total: bool = True) -> Table:
         rows.append(row)
         against = "not clearly\nabove chance" if measures.at_chance(table) else "above chance"
         cells[f"{cho.title_of(str(source))}\n{row['questions']:,} questions"] = {
-            "Accuracy alone": f"{_estimate(accuracy, with_n=True)}\n{against}, {chance:.2f}"
+            "Accuracy alone": f"{_estimate(accuracy)}\nn = {accuracy.n:,}\n{against}, {chance:.2f}"
             if accuracy.n
             else "not scored",
             "Label mass": f"{row['label_mass']:.3f}".replace("nan", "–")
@@ -89,81 +88,26 @@ def by_option(turns: pd.DataFrame, question: Question) -> Table:
     return Table(cells, data.rename_axis("option").reset_index())
 
 
-def turns_of(turns: pd.DataFrame, item: str) -> Table:
-    """One question's rows of the turns table, with answers as letters."""
-    columns = ["condition", "item", "round", "peers", "answer", "gold", "flipped"]
-    rows = turns.loc[turns["item"] == item, columns].sort_values(["condition", "round"])
-    cells = rows.assign(
-        peers=rows["peers"].map(_letters),
-        answer=[_letters([answer]) for answer in rows["answer"]],
-        gold=[_letters([gold]) for gold in rows["gold"]],
-        flipped=["–" if pd.isna(flip) else "yes" if flip else "no" for flip in rows["flipped"]],
-    )
-    return Table(cells.set_index("condition"), rows)
-
-
-def grid(rates: pd.DataFrame) -> Table:
-    """Rates with their intervals. The first two columns give each one's row and column."""
-    down, across = rates.columns[:2]
-    texts = [_estimate(_as_estimate(row), with_n=True) for _, row in rates.iterrows()]
-    cells = rates.assign(text=texts).pivot(index=down, columns=across, values="text")
-    return Table(
-        cells.reindex(index=rates[down].unique(), columns=rates[across].unique()).fillna(""), rates
-    )
-
-
-def estimates(
-    rows: Mapping[str, Mapping[str, measures.Estimate | float]],
-    digits: int = 2,
-    published: Mapping[tuple[str, str], float] | None = None,
-    starred: Collection[tuple[str, str]] = (),
-) -> Table:
-    """A table from {row: {column: value}}, in which a value may have an interval.
-
-    `published` and `starred` go by (row, column).
-    """
+def estimates(rows: Mapping[str, Mapping[str, measures.Estimate | float]]) -> Table:
+    """A table from {row: {column: value}}, in which a value may have an interval."""
     cells: dict[str, dict[str, str]] = {row: {} for row in rows}
     data = []
     for row, columns in rows.items():
         for column, given in columns.items():
             value = given if isinstance(given, measures.Estimate) else measures.Estimate(given)
-            number, low, high = (f"{x:z.{digits}f}" for x in (value.value, value.low, value.high))
-            lines = ["–" if math.isnan(value.value) else number + "*" * ((row, column) in starred)]
-            lines += [] if math.isnan(value.low) else [f"{low} to {high}"]
+            cells[row][column] = _estimate(value)
             record = {"row": " ".join(row.split()), "measure": " ".join(column.split())}
             numbers = {"value": value.value, "low": value.low, "high": value.high}
-            if published and (row, column) in published:
-                numbers["published"] = published[row, column]
-                lines.append(f"{PUBLISHED_PREFIX}{published[row, column]:.2f}")
-            cells[row][column] = "\n".join(lines)
             data.append({**record, "n": value.n or None, **numbers})
     shown = pd.DataFrame(list(cells.values()), index=list(cells)).fillna("")
     return Table(shown, pd.DataFrame(data).astype({"n": "Int64"}))
 
 
-def along(values: Mapping[Any, measures.Estimate]) -> pd.DataFrame:
-    """Estimates as a table, indexed by the setting that each was made at."""
-    rows = [(e.value, e.low, e.high, e.n) for e in values.values()]
-    table = pd.DataFrame(rows, list(values) or range(0), ["value", "low", "high", "n"], dtype=float)
-    return table.astype({"n": int}).sort_index()
-
-
-def read_aloud(rates: pd.DataFrame) -> str:
-    """Each condition's rate, for a figure's alt text."""
-    return (
-        "; ".join(f"{row['condition']}: {_as_estimate(row)}" for _, row in rates.iterrows()) + "."
-    )
-
-
-def _as_estimate(row: Any) -> measures.Estimate:
-    return measures.Estimate(row["value"], row["low"], row["high"], int(row["n"]))
-
-
-def _estimate(estimate: measures.Estimate, star: str = "", *, with_n: bool) -> str:
-    if not estimate.n:
-        return "–"
-    count = f"\nn = {estimate.n:,}" if with_n else ""
-    return f"{estimate.value:.2f}{star}\n{estimate.low:.2f}–{estimate.high:.2f}{count}"
+def _estimate(estimate: measures.Estimate) -> str:
+    lines = ["–" if math.isnan(estimate.value) else f"{estimate.value:z.2f}"]
+    if not math.isnan(estimate.low):
+        lines.append(f"{estimate.low:z.2f} to {estimate.high:z.2f}")
+    return "\n".join(lines)
 
 
 def _letters(options: Sequence[Any]) -> str:

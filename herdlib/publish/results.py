@@ -20,7 +20,7 @@ from herdlib.base.files import write_together
 from herdlib.base.progress import notice
 from herdlib.base.surroundings import current
 from herdlib.errors import HerdError
-from herdlib.models import RECORDED_MODEL, Model, one_run, open_model, open_models
+from herdlib.models import Model, one_run, open_model, open_models
 from herdlib.models.plan import Cost
 from herdlib.models.store import Store
 from herdlib.origin import Origin
@@ -194,8 +194,7 @@ def _job(
                 f"{min(clash)} is not a model option. Give it as a parameter of its own."
             )
         where = effective["base_url"], effective["replay"]
-        # A chapter that chooses its own model takes a recorded one, with the same options and cap.
-        spec = effective["model"] or RECORDED_MODEL
+        spec = effective["model"]
         models = (
             open_models([spec, *effective["models"]], *where, **options)
             if effective.get("models")
@@ -288,8 +287,6 @@ def _drop_runs_but(wanted: Collection[Path], folders: Sequence[Path]) -> None:
 def _what_answered(job: Job, ran: Ran) -> dict[str, Any]:
     """What a recorded model left out of a comparison is not left out of the user's own run."""
     own = [model.spec for model in job.models] or list(ran.left_out)
-    if "model" in ran.settings:
-        own[0] = ran.settings["model"]
     left_out = {item: why for spec in own for item, why in ran.left_out.get(spec, {}).items()}
     return {"models": ran.models, "left_out": dict(sorted(left_out.items()))}
 

@@ -5,7 +5,7 @@ import copy
 import io
 import textwrap
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from typing import Any
 
 import matplotlib as mpl
@@ -173,7 +173,6 @@ def curves(
     whiskers: bool = False,
     joined: bool = True,
     folded: bool = False,
-    graded: bool = False,
 ) -> None:
     """Estimates along the column `x`, with their intervals. `y` says what they measure.
 
@@ -199,7 +198,7 @@ def curves(
         f"and {_number(line.iloc[-1])} at {line.index[-1]:g}"
         for label, line in ends
     )
-    _chart(name, drawing, lines, x, alt)
+    _chart(name, drawing, lines, x, alt, folded)
 
 
 def heatmap(
@@ -247,7 +246,7 @@ def heatmap(
 
 
 def _chart(
-    name: str, drawing: Figure, series: Sequence[Series], along: str, alt: Iterable[str]
+    name: str, drawing: Figure, series: Sequence[Series], along: str, alt: Iterable[str], folded: bool = False
 ) -> None:
     origins = list(dict.fromkeys(one.origin for one in series))
     if series:
@@ -257,7 +256,7 @@ def _chart(
             names=["series", along],
         )
         save(name, numbers.round({"n": 0}).astype({"n": "Int64"}).reset_index(), origins)
-    figure(name, drawing, origins, alt=" ".join(f"{sentence}." for sentence in alt))
+    figure(name, drawing, origins, alt=" ".join(f"{sentence}." for sentence in alt), folded=folded)
 
 
 def _number(value: float) -> str:
@@ -368,17 +367,12 @@ def credits(questions: Sequence[Question]) -> None:
         )
 
 
-def claims(rows: Sequence[Claim], headlines: Mapping[str, str] | None = None) -> None:
-    """A chapter's claims. The ledger is gathered from these.
-
-    `headlines` maps the id of each claim that opens the ledger to the figure that shows it.
-    """
-    records = []
+def claims(rows: Sequence[Claim]) -> None:
+    """A chapter's claims. The ledger is gathered from these."""
     for claim in rows:
         if claim.figure and claim.figure not in current().shown:
             raise unknown("figure or table", claim.figure, sorted(current().shown))
-        name = claim.figure or (headlines or {}).get(claim.id)
-        records.append(asdict(claim) | {"headline": bool(name), "figure": name})
+    records = [asdict(claim) | {"headline": bool(claim.figure)} for claim in rows]
     text = "\n".join(f"{claim.id}: {claim.ours}: {claim.verdict}" for claim in rows)
     _display(text, verdicts.of_a_run(records))
     if path := export.destination("claims.json"):
@@ -391,6 +385,20 @@ def settings(**values: Any) -> None:
     current().settings.update(copy.deepcopy(values))
 
 
+@dataclass(frozen=True)
+class _Output:
+    """HTML for a notebook, and plain text for a script. nbval compares the text, so it carries the
+    numbers."""
+
+    text: str
+    html: str
+
+    def __str__(self) -> str:
+        return self.text
+
+    def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
+        return {"text/plain": self.text, "text/html": self.html}
+
+
 def _display(text: str, *html: str) -> None:
-    # nbval compares the plain text, so it carries the numbers.
-    display({"text/plain": text, "text/html": markup.block(*html)}, raw=True)
+    display(_Output(text, markup.block(*html)))

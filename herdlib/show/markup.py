@@ -5,10 +5,8 @@ from html import escape
 
 import pandas as pd
 
-from herdlib.figures.tables import PUBLISHED_PREFIX
 from herdlib.origin import Origin
 
-COLUMNS_ON_A_PHONE = 3
 
 
 def block(*parts: str) -> str:
@@ -54,12 +52,9 @@ def badges(origins: Iterable[Origin]) -> str:
 
 def table(cells: pd.DataFrame, kind: str = "numbers") -> str:
     header = "".join(f'<th scope="col">{_lines(name)}</th>' for name in cells.columns)
-    # A report has no script to measure a table, so on a phone it stacks those that have labels.
-    wide = cells.shape[1] > COLUMNS_ON_A_PHONE
-    openings = [f'<td data-label="{escape(str(name))}">' if wide else "<td>" for name in cells]
     rows = (
         f'<tr><th scope="row">{_lines(name)}</th>'
-        + "".join(f"{td}{_lines(text)}</td>" for td, text in zip(openings, texts, strict=True))
+        + "".join(f"<td>{_lines(text)}</td>" for text in texts)
         + "</tr>"
         for name, *texts in cells.itertuples()
     )
@@ -71,10 +66,4 @@ def table(cells: pd.DataFrame, kind: str = "numbers") -> str:
 
 def _lines(text: object) -> str:
     first, *rest = str(text).split("\n")
-    small = (
-        f'<br><small class="herd-paper">{escape(line)}</small>'
-        if line.startswith(PUBLISHED_PREFIX)
-        else f"<br><small>{escape(line)}</small>"
-        for line in rest
-    )
-    return escape(first) + "".join(small)
+    return escape(first) + "".join(f"<br><small>{escape(line)}</small>" for line in rest)
