@@ -184,28 +184,12 @@ def _job(
 ) -> Job:
     """Open the model and the questions, so that a mistake in either shows before anything runs."""
     effective = chapter.defaults | dict(values)
-    inputs: list[Any] = [[(c.source, tags_of(c)) for c in cells], effective, library_digest("code")]
+    models = _models(effective) if effective.get("model") else []
+    inputs: list[Any] = [[(c.source, tags_of(c)) for c in cells], effective, library_digest()]
     inputs += [] if also else [list(chapter.also)]
-    models: list[Model] = []
-    if "model" in effective:
-        options = effective["model_options"]
-        if clash := {"base_url", "replay"} & set(options):
-            raise HerdError(
-                f"{min(clash)} is not a model option. Give it as a parameter of its own."
-            )
-        where = effective["base_url"], effective["replay"]
-        spec = effective["model"]
-        models = (
-            open_models([spec, *effective["models"]], *where, **options)
-            if effective.get("models")
-            else [open_model(spec, *where, **options)]
-        )
-        if effective.get("partner"):
-            cap = options.get("max_calls")
-            models.append(open_model(effective["partner"], effective["partner_url"], max_calls=cap))
-        inputs += [library_digest("data"), *(m.recordings or m.backend.identity for m in models)]
-        if effective["size"] == "paper":
-            inputs.append(os.environ.get("HERDLIB_DATA"))
+    inputs += [model.recordings or model.backend.identity for model in models]
+    if effective.get("size") == "paper":
+        inputs.append(os.environ.get("HERDLIB_DATA"))
     if effective.get("questions"):
         asked = choose_questions(effective["questions"], allow_open="mode" in effective)
         inputs.append([(q.item, q.digest, q.gold, q.domain) for q in asked])
@@ -218,17 +202,26 @@ def _job(
     return Job(chapter, also, cells, values, models, stamp)
 
 
+def _models(values: Mapping[str, Any]) -> list[Model]:
+    options = values.get("model_options", {})
+    if clash := {"base_url", "replay"} & set(options):
+        raise HerdError(f"{min(clash)} is not a model option. Give it as a parameter of its own.")
+    where = values.get("base_url"), values.get("replay", True)
+    if values.get("models"):
+        return open_models([values["model"], *values["models"]], *where, **options)
+    models = [open_model(values["model"], *where, **options)]
+    if values.get("partner"):
+        cap = options.get("max_calls")
+        models.append(open_model(values["partner"], values.get("partner_url"), max_calls=cap))
+    return models
+
+
 @cache
-def library_digest(part: str) -> str:
-    """A hash of the package's "code" or of its "data", which holds the recordings."""
+def library_digest() -> str:
+    """A hash of the package's code and data, and of the versions of what it computes with."""
     digest = hashlib.sha256(repr([version(name) for name in LIBRARIES]).encode())
     for path in sorted(PACKAGE.rglob("*")):
-        inside = path.relative_to(PACKAGE)
-        if (
-            path.is_file()
-            and "__pycache__" not in inside.parts
-            and (inside.parts[0] == "data") == (part == "data")
-        ):
+        if path.is_file() and "__pycache__" not in (inside := path.relative_to(PACKAGE)).parts:
             digest.update(inside.as_posix().encode() + path.read_bytes())
     return digest.hexdigest()
 

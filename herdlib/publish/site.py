@@ -69,5 +69,5 @@ def _outline(book: Book, only: Sequence[str]) -> str:
     headings = [line for text in texts for line in text.splitlines() if line.startswith(b"#")]
     settings = [(book.root / name).read_bytes() for name in ("_config.yml", "_toc.yml")]
     static = [path.read_bytes() for path in sorted(book.root.glob("book/_static/*.*"))]
-    parts = [library_digest("code"), only, headings, settings, static]
+    parts = [library_digest(), only, headings, settings, static]
     return hashlib.sha256(repr(parts).encode()).hexdigest()

@@ -67,7 +67,7 @@ def test_only_what_changed_runs_again(tmp_path, monkeypatch):
     notebook(tmp_path / "sums.ipynb", "seed: int = 0", "print(1)")
     assert build() == ["sums"]
     next(package.glob("data/recordings/*/readings.jsonl.gz")).write_bytes(b"")
-    assert build() == ["asks"]
+    assert build() == ["asks", "sums"]  # a chapter with no model may read shipped results
     (package / "widgets" / "cooling.js").write_text("// changed", "utf-8")
     assert build() == ["asks", "sums"]
     (tmp_path / "out" / "results" / "asks" / "figure.svg").unlink()
