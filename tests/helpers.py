@@ -15,7 +15,7 @@ from unittest.mock import patch
 import pytest
 
 from herdlib.base import folders
-from herdlib.base.surroundings import within
+from herdlib.base.context import within
 from herdlib.models import Model, TooLong
 from herdlib.models.budget import Budget
 from herdlib.models.options import ModelOptions

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from herdlib import HerdError, measures, show
-from herdlib.base.surroundings import within
+from herdlib.base.context import within
 from herdlib.claims import Judge
 from herdlib.experiments import NoOpinion, all_alone, run
 from herdlib.measures import Estimate

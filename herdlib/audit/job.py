@@ -14,8 +14,8 @@ from herdlib.audit.panel import Panel
 from herdlib.audit.remedies import remedies_for
 from herdlib.audit.team import cases_for, read_debates, with_options_mixed
 from herdlib.base.checking import checked_fields
+from herdlib.base.context import Tally, current, within
 from herdlib.base.progress import notice
-from herdlib.base.surroundings import Tally, current, within
 from herdlib.errors import HerdError
 from herdlib.experiments.loop import REPLY_TOKENS
 from herdlib.logs.outcomes import outcomes_of
@@ -106,7 +106,7 @@ class Job:
         """Until a team has run, its lone agent is taken to answer as the built-in panel would."""
         plan: Plan = {}
         if self.panel and not all(model.synthetic for model in self.models):
-            stand_ins = {model: model.rehearsing(plan) for model in self.models}
+            stand_ins = {model: model.dry_run(plan) for model in self.models}
             panel = replace(self.panel, models=[stand_ins[model] for model in self.models])
             if not self.team:
                 replace(self, panel=panel).run()

@@ -4,7 +4,7 @@ import re
 import sys
 from typing import TYPE_CHECKING, NoReturn, TextIO
 
-from herdlib.base.surroundings import current
+from herdlib.base.context import current
 
 if TYPE_CHECKING:
     from tqdm import tqdm

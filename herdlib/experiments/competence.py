@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from herdlib.base.surroundings import within
+from herdlib.base.context import within
 from herdlib.experiments.loop import Condition, run
 from herdlib.measures import answers_alone, scored
 from herdlib.models import Model

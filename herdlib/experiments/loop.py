@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from herdlib.base.context import current
 from herdlib.base.progress import notice
-from herdlib.base.surroundings import current
 from herdlib.errors import HerdError
 from herdlib.experiments.checks import check_design
 from herdlib.experiments.design import Condition as Condition

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import combinations
 
-from herdlib.base.surroundings import current
+from herdlib.base.context import current
 from herdlib.errors import HerdError
 from herdlib.experiments.debate import Debate
 from herdlib.experiments.loop import no_question_left

@@ -1,23 +1,15 @@
 """The style of every figure, a blank one to draw on, and saving it."""
 
 import io
-import textwrap
 import warnings
-from collections.abc import Mapping, Sequence
-from itertools import cycle
 from typing import Any
 
 import matplotlib as mpl
-import numpy as np
-import pandas as pd
-from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties, findfont, get_font
 from matplotlib.text import Text
-from matplotlib.ticker import LogLocator, MaxNLocator
 
 from herdlib.figures.legible import SMALLEST_TYPE, WIDTH, LegibleFigure
-from herdlib.origin import BLUE, GOLD, GREEN, INK, ORANGE, PINK, SKY, Origin
 
 STYLE: Any = {
     "font.size": 11,

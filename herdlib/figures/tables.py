@@ -1,7 +1,7 @@
 """Tables that several chapters show."""
 
 import math
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,7 +11,6 @@ from herdlib import measures
 from herdlib.papers import cho
 from herdlib.questions import LABELS, Question
 from herdlib.sampling import LOW_LABEL_MASS
-
 
 
 @dataclass(frozen=True)

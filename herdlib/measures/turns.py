@@ -26,7 +26,7 @@ from typing import Any
 
 import pandas as pd
 
-from herdlib.base.surroundings import current
+from herdlib.base.context import current
 from herdlib.errors import HerdError
 
 RUN = ["condition", "item", "trial"]  # one group, through all its rounds

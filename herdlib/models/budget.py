@@ -1,6 +1,6 @@
 """The hard cap on model calls."""
 
-from herdlib.base.surroundings import Tally, current
+from herdlib.base.context import Tally, current
 from herdlib.errors import HerdError
 
 

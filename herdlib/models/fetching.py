@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from contextlib import closing
 from typing import Any
 
+from herdlib.base.context import current
 from herdlib.base.progress import notice, progress_bar
-from herdlib.base.surroundings import current
 from herdlib.models.backend import Results, TooLong
 from herdlib.models.budget import Budget
 from herdlib.models.plan import Cost, ScratchStore
@@ -22,9 +22,9 @@ def fetch(
     ask: Callable[[list[int]], Results[Any]],
 ) -> Results[Any]:
     """Yield (position, the stored JSON or TooLong) for each key. Call it within a run."""
-    # What a rehearsal finds or makes up counts for no real run.
+    # What a dry run finds or makes up counts for no real run.
     live = isinstance(replies, Replies)
-    run = current().run if live else Run("rehearsal")
+    run = current().run if live else Run("dry run")
     waiting: dict[str, list[int]] = {}
     replayed = 0
     for position, key in enumerate(keys):

@@ -6,14 +6,14 @@ from dataclasses import asdict, replace
 from functools import cached_property
 from typing import Any
 
-from herdlib.base.surroundings import current, within
+from herdlib.base.context import current, within
 from herdlib.base.text import well_formed
 from herdlib.errors import HerdError
 from herdlib.models.backend import Backend, Results, TooLong
 from herdlib.models.budget import Budget
 from herdlib.models.fetching import fetch
 from herdlib.models.options import ModelOptions
-from herdlib.models.plan import Cost, Plan, Rehearsal, ScratchStore, result_key
+from herdlib.models.plan import Cost, DryRun, Plan, ScratchStore, result_key
 from herdlib.models.recordings import Recording, Result, Writing
 from herdlib.models.runs import Replies, one_run
 from herdlib.models.synthetic import SyntheticAgent
@@ -44,13 +44,11 @@ class Model:
         self._asked_backend = False
         self._mass_total, self._mass_count = 0.0, 0
         run = current()
-        self._rehearsal = (
-            None if run.plan is None else Rehearsal(backend, run.plan, options.samples)
-        )
+        self._dry_run = None if run.plan is None else DryRun(backend, run.plan, options.samples)
         if run.results:
             run.models.append(self)
 
-    def rehearsing(self, plan: Plan) -> "Model":
+    def dry_run(self, plan: Plan) -> "Model":
         """A copy that calls nothing, and notes in `plan` what this one would be asked."""
         with within(plan=plan, results=None):
             return Model(self.spec, self.backend, self.options, self.budget, self.recordings)
@@ -142,7 +140,7 @@ class Model:
     def cost_of_reading(self, requests: Sequence[Request]) -> Cost:
         """What the backend would be asked for these requests, beyond what is stored."""
         plan: Plan = {}
-        self.rehearsing(plan).read(requests)
+        self.dry_run(plan).read(requests)
         return Cost.total(plan.values())
 
     @one_run()
@@ -235,12 +233,12 @@ class Model:
 
     @property
     def _source(self) -> Backend:
-        return self._rehearsal or self.backend
+        return self._dry_run or self.backend
 
     @cached_property
     def _store(self) -> Replies | ScratchStore:
-        rehearsal = self._rehearsal
-        return ScratchStore(self._replies, rehearsal.plan) if rehearsal else self._replies
+        dry_run = self._dry_run
+        return ScratchStore(self._replies, dry_run.plan) if dry_run else self._replies
 
     def _fetch(
         self,
@@ -285,7 +283,7 @@ class Model:
         self._mass_count += 1
         mean = self._mass_total / self._mass_count
         if self._mass_count >= READINGS_BEFORE_JUDGING_MASS and mean < self.options.min_label_mass:
-            if not self._rehearsal:
+            if not self._dry_run:
                 current().run.finish()  # or a mended model would be judged on these again
             raise HerdError(
                 f"{self.name} rarely answers with an option's letter: its label mass is {mean:.2f} "

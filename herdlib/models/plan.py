@@ -46,7 +46,7 @@ Plan = dict[str, Cost]
 
 
 @dataclass(frozen=True)
-class Rehearsal:
+class DryRun:
     """Stands in for a real backend. It notes each call in the plan, and makes up a readable result
     so that the run goes on to its later rounds."""
 
@@ -94,7 +94,7 @@ class Rehearsal:
 
 
 class ScratchStore:
-    """The store as a rehearsal sees it. What is put here is kept in memory alone."""
+    """The store as a dry run sees it. What is put here is kept in memory alone."""
 
     def __init__(self, replies: Replies, plan: Plan) -> None:
         self._replies, self._plan = replies, plan

@@ -15,7 +15,7 @@ from typing import Any, Literal
 
 from filelock import FileLock, Timeout
 
-from herdlib.base.surroundings import current, within
+from herdlib.base.context import current, within
 from herdlib.models.store import Held, Store
 
 _STARTED = secrets.token_hex(8)  # process ids are used again

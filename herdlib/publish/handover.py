@@ -12,7 +12,7 @@ from typing import Any
 
 from IPython.core.getipython import get_ipython
 
-from herdlib.base.surroundings import Surroundings, Tally, adopt, current
+from herdlib.base.context import RunContext, Tally, adopt, current
 from herdlib.models import Model, save_recording
 from herdlib.models.plan import Plan
 from herdlib.models.runs import Run
@@ -25,7 +25,7 @@ NOTES_FILE = "notes.json"
 def begin(results: str, calls_made: int, dry_run: bool, default_run: bool, run_id: str) -> None:
     plan: Plan | None = {} if dry_run else None
     run = Run(run_id)  # the command finishes it, after the last of its notebooks
-    adopt(Surroundings(Path(results), Tally(calls_made), plan, run=run, default_run=default_run))
+    adopt(RunContext(Path(results), Tally(calls_made), plan, run=run, default_run=default_run))
     # On its way out, ipykernel closes a socket that another of its threads may still flush.
     logging.getLogger("tornado.general").setLevel(logging.CRITICAL)
     # A chapter may stop early with nothing to run, and its calls still count.

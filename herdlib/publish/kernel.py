@@ -13,9 +13,9 @@ from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
 from nbclient.exceptions import DeadKernelError
 
+from herdlib.base.context import current
 from herdlib.base.files import write_atomically
 from herdlib.base.progress import TERMINAL_COLOUR
-from herdlib.base.surroundings import current
 from herdlib.errors import HerdError, NothingToRunError
 from herdlib.models.plan import Cost, Plan
 from herdlib.publish import handover
@@ -40,7 +40,7 @@ class OwnPython(AsyncKernelManager):
 
 @dataclass(frozen=True)
 class Ran:
-    """What a kernel noted in its surroundings. `not_run` is why the chapter stopped, if it did."""
+    """What a kernel noted in its context. `not_run` is why the chapter stopped, if it did."""
 
     folder: Path
     calls_made: int

@@ -11,8 +11,8 @@ import psutil
 from IPython.core.getipython import get_ipython
 from IPython.utils.capture import capture_output
 
+from herdlib.base.context import RunContext, Tally, adopt, current, within
 from herdlib.base.progress import notice
-from herdlib.base.surroundings import Surroundings, Tally, adopt, current, within
 from herdlib.errors import HerdError
 from herdlib.models.plan import Cost, Plan
 from herdlib.publish.chapters import Book, Chapter, Typed, checked, parameters_in, tags_of
@@ -98,7 +98,7 @@ def _check_cost(
 ) -> None:
     shell: Any = get_ipython()
     plan: Plan = {"": Cost()}  # once a plan has an entry, nothing is drawn or saved
-    with within(**vars(Surroundings(Path(), Tally(), plan))):
+    with within(**vars(RunContext(Path(), Tally(), plan))):
         with capture_output():
             for cell in cells:
                 exec(shell.transform_cell(cell), namespace)

@@ -16,9 +16,9 @@ from typing import Any
 
 from jupyter_core.utils import ensure_event_loop
 
+from herdlib.base.context import current
 from herdlib.base.files import write_together
 from herdlib.base.progress import notice
-from herdlib.base.surroundings import current
 from herdlib.errors import HerdError
 from herdlib.models import Model, one_run, open_model, open_models
 from herdlib.models.plan import Cost

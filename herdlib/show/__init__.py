@@ -16,9 +16,9 @@ from matplotlib.transforms import Bbox
 
 from herdlib import measures
 from herdlib.base.checking import unknown
+from herdlib.base.context import current
 from herdlib.base.files import write_atomically
 from herdlib.base.progress import notice
-from herdlib.base.surroundings import current
 from herdlib.claims import Claim
 from herdlib.errors import HerdError
 from herdlib.experiments.prediction import Responses
@@ -72,7 +72,7 @@ def remember(*points: str | tuple[str, Any]) -> None:
 
 def _stands(text: str, holds: Any, whatever_the_parameters: bool = False) -> bool:
     run, true = current(), not pd.isna(holds) and bool(holds)
-    if run.plan:  # a rehearsal has made some results up
+    if run.plan:  # a dry run has made some results up
         return False
     if not true and (run.default_run or whatever_the_parameters):
         run.failed_findings.append(text)
@@ -104,7 +104,7 @@ def figure(
 ) -> None:
     """A figure with its origins and alt text. It is saved as PDF and SVG."""
     current().shown.add(name)
-    if current().plan:  # nobody sees a rehearsal that has made some results up
+    if current().plan:  # nobody sees a dry run that has made some results up
         return
     svg = io.BytesIO()
     complete = plots.save(drawing, svg, "svg")
@@ -246,7 +246,12 @@ def heatmap(
 
 
 def _chart(
-    name: str, drawing: Figure, series: Sequence[Series], along: str, alt: Iterable[str], folded: bool = False
+    name: str,
+    drawing: Figure,
+    series: Sequence[Series],
+    along: str,
+    alt: Iterable[str],
+    folded: bool = False,
 ) -> None:
     origins = list(dict.fromkeys(one.origin for one in series))
     if series:

@@ -6,8 +6,8 @@ from typing import Any
 
 import pandas as pd
 
+from herdlib.base.context import current
 from herdlib.base.files import write_atomically
-from herdlib.base.surroundings import current
 from herdlib.tables.writing import csv_text
 
 # Of the manifest, and with it of the tables and claims in the same folder.
@@ -15,7 +15,7 @@ FORMAT_VERSION = 1
 
 
 def destination(name: str) -> Path | None:
-    """Where to write the file `name`. None in a notebook that is run by hand, and in a rehearsal
+    """Where to write the file `name`. None in a notebook that is run by hand, and in a dry run
     that has made some results up."""
     if current().plan or not (folder := current().results):
         return None

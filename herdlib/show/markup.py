@@ -8,7 +8,6 @@ import pandas as pd
 from herdlib.origin import Origin
 
 
-
 def block(*parts: str) -> str:
     # The last two classes stop JupyterLab from reading a "$" in someone's text as a formula.
     return f'<div class="herd-output tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'

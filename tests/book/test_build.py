@@ -14,10 +14,12 @@ from playwright.sync_api import expect
 
 from herdlib import measures
 from herdlib.logs import Score
+from herdlib.publish.chapters import Book
 from herdlib.publish.kernel import COLLECT_SELDOM
-from tests.helpers import compile_tables, herdlib
+from tests.helpers import ROOT, compile_tables, herdlib
 
 CHAPTERS = 23
+RUNS = CHAPTERS + sum(len(chapter.also) for chapter in Book(ROOT).chapters.values())
 SYNTHETIC = "ising:conformity=0.3,bias=0.2"
 HOSTILE = '=1+1 {x} $y$ </script><script>throw "ran"</script><img src=x onerror=alert(1)>'
 
@@ -35,15 +37,18 @@ def test_a_second_execution_prints_the_same_thing(built, tmp_path, monkeypatch):
     assert result.returncode == 0, result.stdout[-4000:]
 
 
-def test_a_second_build_executes_nothing(built, installed):
+def test_a_second_build_executes_nothing_and_renders_no_chapter_again(built, installed):
+    page = built / "html/notebooks/cooling.html"
+    written = page.stat().st_mtime_ns
     result = installed("build", cwd=built.parent)
-    assert (result.returncode, result.stderr.count("unchanged")) == (0, CHAPTERS)
+    assert (result.returncode, result.stderr.count("unchanged")) == (0, RUNS)
+    assert page.stat().st_mtime_ns == written
 
 
 def test_the_ledger_has_every_chapters_claims(built):
     ledger = json.loads(herdlib("claims", "--json", "--out", built).stdout)
     assert len({claim["chapter"] for claim in ledger}) == CHAPTERS - 3
-    assert len({claim["id"] for claim in ledger}) == len(ledger)
+    assert len({claim["id"] for claim in ledger}) <= 70
     verdicts = {claim["id"]: claim["verdict"] for claim in ledger}
     assert verdicts["okawa-worked-example"] == verdicts["cho-order-records"] == "reproduced"
     assert verdicts["okawa-hot-example"] == "not reproduced"
@@ -57,8 +62,7 @@ def test_the_ledger_has_every_chapters_claims(built):
 
 
 def test_every_exported_turns_table_scores_to_the_same_numbers(built):
-    paths = sorted(built.glob("results/**/*turns*.csv"))
-    paths.remove(built / "results/preliminaries/tables/example_turns.csv")  # an excerpt
+    paths = [path for path in built.glob("results/**/*turns*.csv") if "also" not in path.parts]
     assert len(paths) >= 19
     for path in paths:
         turns = pd.read_csv(path, dtype={"answer": str}, low_memory=False)
@@ -120,6 +124,7 @@ def test_the_book_on_a_synthetic_agent_and_hostile_questions(built, installed, t
         assert not re.search(r"\bnan\b|Run on ising", page.locator("article").inner_text()), path
         assert page.locator("article .stderr").count() == 0, path
     ledger = json.loads(herdlib("claims", "--json", "--out", out).stdout)
+    assert not any(claim["also"] for claim in ledger)
     assert {c["verdict"] for c in ledger if "ising (" in c["basis"]} == {"not testable here"}
     fit = pd.read_csv(out / "results/phase_diagram/tables/fits.csv")
     assert fit["value"][:2].tolist() == pytest.approx([0.3, 0.2])

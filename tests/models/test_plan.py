@@ -1,4 +1,4 @@
-"""A rehearsal takes the path of the real run, and leaves nothing behind."""
+"""A dry run takes the path of the real run, and leaves nothing behind."""
 
 import pytest
 
@@ -12,7 +12,7 @@ from tests.server.helpers import is_probe
 from tests.server.mock import MockServer, completion
 
 
-def test_a_reasoned_society_rehearses_the_calls_that_it_makes():
+def test_a_reasoned_society_plans_the_calls_that_it_makes():
     def study(model):
         items = choose_questions(["starter_math"], 1, allow_open=True)
         for temperature in (0.75, 0):
@@ -24,7 +24,7 @@ def test_a_reasoned_society_rehearses_the_calls_that_it_makes():
     plan = {}
     with MockServer(lambda body: completion(f"Answer: {body.get('seed', 0) % 3}")) as server:
         model = open_model("openai:mock", server.url)
-        study(model.rehearsing(plan))
+        study(model.dry_run(plan))
         assert server.calls == []
         study(model)
         made = [call for call in server.calls if not is_probe(call)]

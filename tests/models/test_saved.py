@@ -7,7 +7,7 @@ import shutil
 import pytest
 
 from herdlib import Debate, Decoding, HerdError, Question, Request, open_model, run, save_recording
-from herdlib.base.surroundings import Tally, within
+from herdlib.base.context import Tally, within
 from herdlib.models.store import Store
 from herdlib.publish import handover
 from herdlib.questions import OpenQuestion

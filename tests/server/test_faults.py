@@ -7,7 +7,7 @@ from email.utils import formatdate
 import pytest
 from pytest import approx
 
-from herdlib.base.surroundings import Tally, within
+from herdlib.base.context import Tally, within
 from herdlib.models import open_model
 from herdlib.models.budget import Budget
 from herdlib.models.server import client

@@ -124,7 +124,7 @@ def test_a_dry_run_counts_what_is_not_stored_and_calls_nothing(server, is_up):
     if not is_up:
         server.stop()
     plan = {}
-    model_at(server).rehearsing(plan).read(requests(5))
+    model_at(server).dry_run(plan).read(requests(5))
     for name in ("never-seen", "nor-this"):
-        open_model(f"openai:{name}", server.url, samples=10).rehearsing(plan).read(requests(1))
+        open_model(f"openai:{name}", server.url, samples=10).dry_run(plan).read(requests(1))
     assert (Cost.total(plan.values()).calls, server.calls) == (3 + 10 + 10, [])

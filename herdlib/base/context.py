@@ -1,4 +1,4 @@
-"""A run's surroundings: all that the library is told, or notes down, beside its arguments.
+"""A run's context: all that the library is told, or notes down, beside its arguments.
 
 A notebook calls `open_model` and `show.table` alike by hand and under `herdlib run`, so the
 difference cannot be an argument. It is this one object, and nothing else.
@@ -22,13 +22,15 @@ class Tally:
 
 
 @dataclass(frozen=True)
-class Surroundings:
+class RunContext:
     """The defaults are those of a script, or of a notebook that is run by hand."""
 
     # What the run is told.
     results: Path | None = None  # the folder for its files
     tally: Tally | None = None  # with one, a single cap covers every model
-    plan: dict[str, Any] | None = None  # with one, models rehearse, and note each call's cost here
+    plan: dict[str, Any] | None = (
+        None  # with one, models call nothing, and note each call's cost here
+    )
     run: Any = None  # the models.runs.Run that calls belong to, while there is one
     default_run: bool | None = None  # whether every parameter has its default; by hand, unknown
 
@@ -60,23 +62,23 @@ class Surroundings:
         }
 
 
-_of_the_process = Surroundings()
-_of_a_block: ContextVar[Surroundings] = ContextVar("surroundings")
+_of_the_process = RunContext()
+_of_a_block: ContextVar[RunContext] = ContextVar("context")
 
 
-def current() -> Surroundings:
+def current() -> RunContext:
     return _of_a_block.get(_of_the_process)
 
 
-def adopt(surroundings: Surroundings) -> None:
+def adopt(context: RunContext) -> None:
     """For every cell and thread of a kernel."""
     global _of_the_process
-    _of_the_process = surroundings
+    _of_the_process = context
 
 
 @contextmanager
 def within(**changes: Any) -> Iterator[None]:
-    """Other surroundings for one block, which other threads do not see."""
+    """Another context for one block, which other threads do not see."""
     token = _of_a_block.set(replace(current(), **changes))
     try:
         yield
