@@ -5,6 +5,7 @@ from html import escape
 from pathlib import Path
 
 from herdlib.base.files import write_atomically
+from herdlib.origin import short_name
 from herdlib.publish.chapters import Chapter
 from herdlib.publish.ledger import page_of
 from herdlib.publish.results import also_folders, claims_in
@@ -34,7 +35,7 @@ def write_pages(chapter: Chapter, out: Path, site: Path) -> None:
         given = chapter.also.get(folder.name, {})
         page = PAGE.format(
             title=escape(chapter.title),
-            model=escape(claims[0]["model"]),
+            model=escape(short_name(str(ran.get("model", folder.name)).rpartition("/")[2])),
             name=escape(chapter.name),
             settings=escape(", ".join(f"{name} = {ran[name]}" for name in given)),
             body="".join(figures) + markup.block("<h2>Claims</h2>", verdicts.of_a_run(claims)),

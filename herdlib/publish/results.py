@@ -300,16 +300,18 @@ def _report_omissions(name: str, manifest: Mapping[str, Any]) -> None:
 
 
 def gather_claims(chapters: Sequence[Chapter], out: Path) -> list[dict[str, Any]]:
-    """The claims of every run of every executed chapter, in the book's order."""
-    return [
-        {**claim, "chapter": chapter.name, "also": also}
-        for chapter in chapters
-        for also, folder in [
-            (None, out / "results" / chapter.name),
-            *((folder.name, folder) for folder in also_folders(out, chapter.name)),
-        ]
-        for claim in claims_in(folder)
-    ]
+    """The claims of every run of every executed chapter, in the book's order.
+
+    A verdict that no parameter changes, as on others' records, is listed only once.
+    """
+    found: list[dict[str, Any]] = []
+    for name in (chapter.name for chapter in chapters):
+        own = claims_in(out / "results" / name)
+        found += [claim | {"chapter": name, "also": None} for claim in own]
+        for folder in also_folders(out, name):
+            new = [claim for claim in claims_in(folder) if claim not in own]
+            found += [claim | {"chapter": name, "also": folder.name} for claim in new]
+    return found
 
 
 def claims_in(folder: Path) -> list[dict[str, Any]]:

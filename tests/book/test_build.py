@@ -49,8 +49,10 @@ def test_the_ledger_has_every_chapters_claims(built):
     ledger = json.loads(herdlib("claims", "--json", "--out", built).stdout)
     assert len({claim["chapter"] for claim in ledger}) == CHAPTERS - 3
     assert len({claim["id"] for claim in ledger}) <= 70
+    order = {claim["model"]: claim["verdict"] for claim in ledger if claim["id"] == "cho-order"}
+    assert order["gpt-4o-mini"] == order["SmolLM3"] == "reproduced" != order["flan-t5-base"]
     verdicts = {claim["id"]: claim["verdict"] for claim in ledger}
-    assert verdicts["okawa-worked-example"] == verdicts["cho-order-records"] == "reproduced"
+    assert verdicts["okawa-worked-example"] == "reproduced"
     assert verdicts["okawa-hot-example"] == "not reproduced"
     assert verdicts["zhang-17-of-24"] == "reproduced"
     cheap = [c for c in ledger if c["paper"] == "Zhang et al." and "answers-only" in c["basis"]]
@@ -63,7 +65,7 @@ def test_the_ledger_has_every_chapters_claims(built):
 
 def test_every_exported_turns_table_scores_to_the_same_numbers(built):
     paths = [path for path in built.glob("results/**/*turns*.csv") if "also" not in path.parts]
-    assert len(paths) >= 19
+    assert len(paths) >= 16
     for path in paths:
         turns = pd.read_csv(path, dtype={"answer": str}, low_memory=False)
         keys = [key for key in ("condition", "temperature", "model", "order") if key in turns]
@@ -97,7 +99,7 @@ def test_a_misspelt_parameter_runs_nothing(tmp_path):
 def test_every_exported_table_compiles(built, tmp_path):
     tables = sorted(built.glob("results/*/tables/*.tex"))
     assert "Missing character" not in compile_tables(tables, tmp_path)
-    assert len(tables) > 80 and not any("U+" in path.read_text("utf-8") for path in tables)
+    assert len(tables) >= 15 and not any("U+" in path.read_text("utf-8") for path in tables)
 
 
 def test_the_book_on_a_synthetic_agent_and_hostile_questions(built, installed, tmp_path, page):

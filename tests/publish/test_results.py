@@ -211,14 +211,17 @@ def test_the_other_recorded_runs_go_with_the_defaults_and_never_outlive_them(tmp
     def execute(chapter, cells, values, folder, **_):
         executed.append(model := values.get("model", "main"))
         folder.mkdir(parents=True)
-        (folder / "claims.json").write_text(json.dumps([{"basis": f"Run on {model}"}]), "utf-8")
+        claims = [{"basis": "Published: records"}, {"basis": f"Run on {model}"}]
+        (folder / "claims.json").write_text(json.dumps(claims), "utf-8")
         return Ran(folder, 0, plan if values else {}, {}, [], {})
 
     def build(also, code="pass", **values):
         executed.clear()
         chapter = notebook(tmp_path / "n.ipynb", MODEL_PARAMETERS, code, also)
         results.update_results([chapter], {"n": values}, tmp_path)
-        return sorted(executed), [c["model"] for c in results.gather_claims([chapter], tmp_path)]
+        once, *models = (claim["model"] for claim in results.gather_claims([chapter], tmp_path))
+        assert once == "records"
+        return sorted(executed), models
 
     monkeypatch.setattr(results, "execute", execute)
     a, b = {"model": "ising:bias=1"}, {"model": "ising:bias=2"}
