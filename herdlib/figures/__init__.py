@@ -1,28 +1,6 @@
-"""Figures and tables, in one style for the whole book."""
+"""Tables for `show.table`, and a blank figure for what `show`'s three charts cannot draw."""
 
-from herdlib.figures.plots import canvas, curves, dots, heatmap
-from herdlib.figures.tables import (
-    Table,
-    along,
-    by_option,
-    estimates,
-    grid,
-    read_aloud,
-    solo_report,
-    turns_of,
-)
+from herdlib.figures.plots import canvas
+from herdlib.figures.tables import Table, by_option, estimates, solo_report
 
-__all__ = [
-    "Table",
-    "along",
-    "by_option",
-    "canvas",
-    "curves",
-    "dots",
-    "estimates",
-    "grid",
-    "heatmap",
-    "read_aloud",
-    "solo_report",
-    "turns_of",
-]
+__all__ = ["Table", "by_option", "canvas", "estimates", "solo_report"]
