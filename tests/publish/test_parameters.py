@@ -132,7 +132,8 @@ def test_a_chapter_tells_show_settings_of_each_parameter_that_it_changes(chapter
             changed |= {name.id for name in names if isinstance(name.ctx, ast.Store)}
         if isinstance(node, ast.Call) and ast.unparse(node.func) == "show.settings":
             noted |= {keyword.arg for keyword in node.keywords}
-    assert changed & set(chapter.parameters) <= noted <= set(chapter.parameters)
+    assert noted - {None} <= set(chapter.parameters)
+    assert None in noted or changed & set(chapter.parameters) <= noted  # None is a **mapping
 
 
 def test_a_pair_goes_to_each_chapter_that_has_it():
