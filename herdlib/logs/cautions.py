@@ -32,6 +32,12 @@ def cautions_about(score: "Score") -> list[str]:
             f"{lone:,} of {len(last):,} groups end with one voice, which is no consensus. They are "
             "left out of the consensus and the entropy."
         )
+    silent = score.control.groupby([*RUN, "round"]).size().max()
+    if silent < last["agents_first"].max() and not last["alone_first"].all():
+        found.append(
+            f"The control's groups of {silent:,} are smaller than the debates'. A vote of full "
+            "size may do better, so the harm may be larger."
+        )
     if mute := int(score.verdicts["answer"].isna().sum()):
         found.append(f"{mute:,} of the judge's answers are unreadable. Each counts as wrong.")
     if last["gold"].notna().any() and not score.is_ever_right:

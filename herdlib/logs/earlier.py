@@ -55,7 +55,7 @@ class EarlierAudit:
                 raise HerdError(f"{name} is from a newer herdlib. Upgrade this one to read it.")
             cases = pd.DataFrame(given["cases"]).set_index("item")
             figures = cases.reindex(columns=list(FIGURES)).astype(float)
-            figures = figures.assign(digest=cases["digest"], gold=cases["gold"])
+            figures = figures.assign(digest=cases["digest"], gold=cases["gold"].astype(float))
             return cls(name, figures, bool(given.get("cut_to_two_options")))
         except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
             raise HerdError(

@@ -98,13 +98,13 @@ def test_the_default_takes_enough_cases_to_decide_within_the_cap():
         return f"Answer: {'AB'[(number + (number % 5 == 0)) % 2]}"
 
     options = {"questions": questions(600), "max_harm": 0.05, "name": "steady"}
-    cost = audit_model(steady, dry_run=True, **options)
-    numbers = audit_model(steady, **options).numbers
-    assert len(calls) == cost.calls <= 5000 and numbers["questions"] > 200
+    assert audit_model(steady, dry_run=True, **options).calls == 222 * 20 + 30 * 15 <= 5000
+    numbers = audit_model(steady, max_calls=700, **options, **SMALL).numbers
+    assert 680 < len(calls) <= 700 and numbers["questions"] == 99
     assert numbers["gate"]["verdict"] == "pass"
     assert numbers["worth"]["independent_vote"]["debate_gain"] == 0
     with pytest.raises(HerdError, match="the cap is 15,000"):
-        audit_model(steady, limit=600, rounds=9, **options)
+        audit_model(team=steady, limit=600, trials=26, **options)
 
 
 @pytest.mark.slow

@@ -77,7 +77,9 @@ def test_speaking_turns_are_judged_against_a_condition_called_alone(alone, harm,
     log = pd.concat([talk, spoken([alone] * 100).assign(condition="alone")])
     numbers = score_log(log, max_harm=0.05).numbers
     assert (numbers["harm"], numbers["gate"]["verdict"], numbers["turns"]) == (harm, verdict, 600)
-    assert numbers["conditions"].keys() == {"team", "alone"}
+    assert numbers["conditions"].keys() == {"team", "alone"} and numbers["warnings"] == []
+    one_alone = log.query("condition == 'team' or agent == 'a'")
+    assert "groups of 1 are smaller" in str(score_log(one_alone))
 
 
 def test_as_many_more_cases_as_the_gate_asks_for_do_settle_it():
