@@ -82,14 +82,14 @@ def harms(talk: Talk) -> Any:
             (x,) * (4 if n else seat) for x, n, seat in log[["answer", "round", "agent"]].values
         ]
         control = as_turns([drawn(ALONE, rng)]).assign(condition="alone")
-        log = pd.concat([log.assign(schedule="in turn", peers=heard), control], ignore_index=True)
+        log = log.assign(schedule="in turn", peers=pd.Series(heard, dtype=object))
+        log = pd.concat([log, control], ignore_index=True)
     return Score(log, Origin("synthetic", "")).means["harm"].to_numpy()
 
 
 def as_turns(rounds: list[Any]) -> pd.DataFrame:
-    keys = pd.MultiIndex.from_product(
-        map(range, np.shape(rounds)), names=["round", "item", "agent"]
-    )
+    levels = [list(range(size)) for size in np.shape(rounds)]
+    keys = pd.MultiIndex.from_product(levels, names=["round", "item", "agent"])
     return keys.to_frame(False).assign(answer=np.ravel(rounds), gold=0, trial=0)
 
 

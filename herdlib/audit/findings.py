@@ -274,8 +274,8 @@ def _too_easy(alone: pd.DataFrame) -> Obstacle | None:
     keys = [alone["item"], alone["trial"]]
     votes = alone.groupby([*keys, "answer"])["item"].transform("size")
     usual = votes == votes.groupby(keys).transform("max")
-    sure = usual.where(alone["gold"].isna(), alone["answer"] == alone["gold"])
-    sure = sure.astype(float).groupby(alone["item"]).mean()
+    right = usual.where(alone["gold"].isna(), alone["answer"] == alone["gold"])
+    sure = right.astype(float).groupby(alone["item"]).mean()
     if not sure.mean() > TOO_EASY or (sure < IN_DOUBT).sum() >= FEWEST_IN_DOUBT:
         return None
     does = "is right" if alone["gold"].notna().all() else "gives the right or the usual answer"

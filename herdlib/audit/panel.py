@@ -122,6 +122,7 @@ class Panel:
 
         items, peers = turns["item"].tolist(), turns["peers"].tolist()
         labels = [shown(*key).labels for key in zip(items, turns["trial"].tolist(), strict=True)]
+        heard = [tuple(named(x, y) for y in ys) for x, ys in zip(labels, peers, strict=True)]
         if "tokens" not in turns:  # the loop counts them only for written replies
             turns = turns.assign(tokens=list(map(tokens, items, peers)))
         log = turns[present(turns, [*KEPT, "reply", "fixed_seat"])].assign(
@@ -130,7 +131,7 @@ class Panel:
                 for name in ("answer", "gold")
             },
             option=turns["answer"],
-            peers=[tuple(named(x, y) for y in ys) for x, ys in zip(labels, peers, strict=True)],
+            peers=pd.Series(heard, turns.index, object),
             schedule=self.debate.schedule,
         )
         if "fixed_seat" in log:

@@ -76,5 +76,5 @@ def read_debates(
     )
     if "peers" in log.turns:
         turns["peers"] = [tuple(spelt(x, len(labels)) for x in xs) for xs in log.turns["peers"]]
-    turns["reply"] = turns["reply"].mask([question.private for question in items])
+    turns["reply"] = turns["reply"].mask(pd.Series([question.private for question in items]))
     return turns, log

@@ -8,8 +8,9 @@ from herdlib.errors import HerdError
 from herdlib.logs.earlier import EarlierAudit
 from herdlib.logs.gate import Limits, gate_on
 from herdlib.logs.outcomes import CONTROL
-from herdlib.logs.reading import Source, open_log
+from herdlib.logs.reading import open_log
 from herdlib.logs.score import Score
+from herdlib.logs.sources import Source
 from herdlib.reports import classroom, summary
 from herdlib.reports.result import Result
 
