@@ -46,7 +46,7 @@ def labelled_cases(sources: Sequence[Any], labels: Sequence[str]) -> list[Questi
         elif isinstance(source, str | os.PathLike):
             path = Path(source).expanduser()
             table = read_table(path, _is_header)
-            name = path.stem + "_file" * (path.stem in SOURCE_NAMES)
+            name = f"{path.stem}_file" if path.stem in SOURCE_NAMES else path.stem
         else:
             raise HerdError("Give the cases as a path or a DataFrame.")
         cases += own_questions(_with_options(table, labels) if table.columns else table, name)

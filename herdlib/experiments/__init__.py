@@ -3,7 +3,8 @@
 from herdlib.experiments.competence import all_alone
 from herdlib.experiments.conditions import Expert, NoOpinion, Reversed, ScriptedPeers
 from herdlib.experiments.debate import Debate
-from herdlib.experiments.loop import Condition, run
+from herdlib.experiments.design import Condition
+from herdlib.experiments.loop import run
 from herdlib.experiments.prediction import Responses
 from herdlib.experiments.response import read_responses
 

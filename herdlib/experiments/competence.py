@@ -3,7 +3,8 @@
 import pandas as pd
 
 from herdlib.base.context import within
-from herdlib.experiments.loop import Condition, run
+from herdlib.experiments.design import Condition
+from herdlib.experiments.loop import run
 from herdlib.measures import answers_alone, scored
 from herdlib.models import Model
 

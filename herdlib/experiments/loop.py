@@ -15,8 +15,7 @@ from herdlib.base.context import current
 from herdlib.base.progress import notice
 from herdlib.errors import HerdError
 from herdlib.experiments.checks import check_design
-from herdlib.experiments.design import Condition as Condition
-from herdlib.experiments.design import Scene as Scene
+from herdlib.experiments.design import Condition, Scene
 from herdlib.models import Model, TooLong, one_run
 from herdlib.models.plan import CHARACTERS_PER_TOKEN
 from herdlib.prompts import Request, render

@@ -10,7 +10,7 @@ from herdlib.ising.potts import Weights, next_answers
 from herdlib.ising.potts_fit import FEWEST_ITEMS, PottsFit
 from herdlib.ising.rule import MOST_ROUNDS, check_count
 from herdlib.measures.choices import ChoiceFit
-from herdlib.measures.intervals import Estimate, mean_share, student
+from herdlib.measures.intervals import Estimate, mean_share, t_critical
 from herdlib.measures.options import NO_ANSWER, Debates, chosen
 
 # MOST_WORK bounds runs x agents x rounds x options, so that no log makes the forecast slow.
@@ -61,7 +61,7 @@ def forecast_accuracy(
     value = float(right.mean())
     items = mean_share(pd.Series(right).groupby(played["item"].to_numpy()).mean())
     some = _Attack.on(fit.choices, played[: max(runs // 8, FEWEST_RUNS)], adversaries, rng)
-    shifts = _shifts(some, fit.weights, fit.choices.covariance * student(items.n - 1) ** 2, seed)
+    shifts = _shifts(some, fit.weights, fit.choices.covariance * t_critical(items.n - 1) ** 2, seed)
     down = np.linalg.norm([items.value - items.low, *shifts.min(axis=1, initial=0)])
     up = np.linalg.norm([items.high - items.value, *shifts.max(axis=1, initial=0)])
     return Estimate(value, value - float(down), value + float(up), len(shapes)).within(0, 1)

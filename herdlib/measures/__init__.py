@@ -34,7 +34,6 @@ from herdlib.measures.independent import independent_group
 from herdlib.measures.intervals import (
     Estimate,
     calibration,
-    clustered_mean,
     mean,
     mean_share,
     proportion,
@@ -52,7 +51,6 @@ __all__ = [
     "calibration",
     "chance",
     "class_conformity",
-    "clustered_mean",
     "correlation",
     "difference",
     "distinct_turns",

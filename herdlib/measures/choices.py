@@ -18,7 +18,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from herdlib.measures.intervals import Estimate, student
+from herdlib.measures.intervals import Estimate, t_critical
 from herdlib.measures.options import NO_ANSWER, Debates, chosen
 from herdlib.measures.turns import check_key
 
@@ -98,7 +98,7 @@ def fit_choice_model(
 
     found = dict.fromkeys(WEIGHTS, Estimate(n=n))
     clusters = rows[cluster].nunique()
-    reach = student(clusters - 1) if clusters > 2 else np.nan
+    reach = t_critical(clusters - 1) if clusters > 2 else np.nan
     for name, value, error in zip(names, weights.tolist(), errors.tolist(), strict=False):
         if error < LARGEST_ERROR and not nobody_moved:
             found[name] = Estimate(value, value - reach * error, value + reach * error, n)

@@ -15,7 +15,7 @@ from herdlib.measures.intervals import (
     mean,
     mean_change,
     mean_share,
-    student,
+    t_critical,
 )
 from herdlib.measures.turns import check_labelled, free_seats, observations, present
 
@@ -147,7 +147,7 @@ def correlation(
     value, questions = float(r[0]), len(r) - 1
     if questions < 2:
         return Estimate(value, n=len(known), missing=missing)
-    half = float(r[1:].std() * math.sqrt(questions - 1) * student(questions - 1))
+    half = float(r[1:].std() * math.sqrt(questions - 1) * t_critical(questions - 1))
     low, high = np.clip([value - half, value + half], -1, 1).tolist()
     return Estimate(value, low, high, len(known), missing)
 

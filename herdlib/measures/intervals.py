@@ -92,7 +92,7 @@ def clustered_proportion(successes: Any, sizes: Any) -> Estimate:
     value, trials = float(hits.sum()) / n, n**2 / float(rows @ rows)
     if (squares := float(((hits - value * rows) ** 2).sum()) / n**2) > 1e-15:
         variance = squares * questions / (questions - 1)
-        shrink = (student(n - 1) / student(questions - 1)) ** 2
+        shrink = (t_critical(n - 1) / t_critical(questions - 1)) ** 2
         trials = max(trials, min(n, value * (1 - value) / variance) * shrink)
     return Estimate(value, *clopper_pearson(value, trials), round(n))
 
@@ -104,7 +104,7 @@ def clopper_pearson(share: float, trials: float) -> tuple[float, float]:
     return low, high
 
 
-def student(freedom: float) -> float:
+def t_critical(freedom: float) -> float:
     """How many standard errors a 95% interval reaches to each side."""
     return float(special.stdtrit(freedom, 0.975))
 
@@ -118,7 +118,7 @@ def mean(values: Any) -> Estimate:
     if n < 2 or (n < 6 and np.ptp(sample) < 1e-9):
         return Estimate(float(sample[0]) if n else math.nan, n=n, missing=missing)
     centre, error = float(sample.mean()), float(sample.std(ddof=1)) / math.sqrt(n)
-    half = error * student(n - 1)
+    half = error * t_critical(n - 1)
     p = float(2 * special.stdtr(n - 1, -abs(centre) / error)) if np.ptp(sample) > 1e-9 else math.nan
     return Estimate(centre, centre - half, centre + half, n, missing, p)
 
@@ -132,7 +132,7 @@ def mean_share(values: Any) -> Estimate:
     if not found.high - found.low > 1e-9 or not 0 < found.value < 1:
         return found.within(0, 1)
     variance = float(np.nanvar(np.asarray(values, dtype=float), ddof=1)) / found.n
-    trials = found.value * (1 - found.value) / variance * (Z / student(found.n - 1)) ** 2
+    trials = found.value * (1 - found.value) / variance * (Z / t_critical(found.n - 1)) ** 2
     low, high = clopper_pearson(found.value, max(found.n, trials))
     return replace(found, low=low, high=high)
 
@@ -157,7 +157,7 @@ def change_interval(n: int, average: float, variance: float, weight: float) -> t
     """The centre and half-width of `mean_change`, from the changes' own mean and variance."""
     size = n + 2 * weight
     centre, square = n * average / size, (n * (variance + average**2) + weight) / size
-    return centre, student(size - 1) * math.sqrt((square - centre**2) / (size - 1 + weight))
+    return centre, t_critical(size - 1) * math.sqrt((square - centre**2) / (size - 1 + weight))
 
 
 def lumpiness(*shares: Any) -> float:
@@ -172,17 +172,6 @@ def lumpiness(*shares: Any) -> float:
             between += len(each) * float(each.var())
             total += len(each) * float(each.mean() * (1 - each.mean()))
     return min(1.0, between / total) ** 2
-
-
-def clustered_mean(values: "pd.Series[float]", questions: "pd.Series[Any]") -> Estimate:
-    """The mean over questions, with an interval that is never narrower than for independent rows.
-
-    A few questions may agree by luck more closely than the noise of their rows allows.
-    """
-    rows, clusters = mean(values), mean(values.groupby(questions.to_numpy()).mean())
-    half = float(np.fmax(rows.high - rows.value, clusters.high - clusters.value))
-    centre = clusters.value
-    return Estimate(centre, centre - half, centre + half, rows.n, rows.missing)
 
 
 def calibration(outcomes: Any, chances: Any, bins: int = 5) -> tuple[pd.DataFrame, float]:

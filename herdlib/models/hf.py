@@ -104,10 +104,10 @@ class LocalModel:
                 yield position, refusal
             else:
                 prompts[position] = tokens
-        from herdlib.models.writing import Reply, write
+        from herdlib.models.writing import Draft, write
 
         replies = [
-            Reply(place, prompt, draws[place].integer()) for place, prompt in prompts.items()
+            Draft(place, prompt, draws[place].integer()) for place, prompt in prompts.items()
         ]
         yield from write(network, replies, decoding, max_tokens, self.budget.spend)
 

@@ -19,7 +19,7 @@ REPLIES_AT_ONCE = 20
 
 
 @dataclass(eq=False)
-class Reply:
+class Draft:
     """One reply as it is written. It has its own generator, whatever else is in its batch."""
 
     position: int
@@ -33,14 +33,14 @@ class Reply:
 
 def write(
     network: Network,
-    replies: Sequence[Reply],
+    replies: Sequence[Draft],
     decoding: Decoding,
     max_tokens: int,
     spend: Callable[[], None],
 ) -> Iterator[tuple[int, str]]:
     """Yield each reply when it ends. `spend` is called before each is begun."""
 
-    def begun(order: Callable[[Reply], Any]) -> Iterator[Reply]:
+    def begun(order: Callable[[Draft], Any]) -> Iterator[Draft]:
         for reply in sorted(replies, key=order):
             spend()
             yield reply
@@ -62,14 +62,14 @@ def write(
 def _in_the_tree(
     network: Network,
     tree: PrefixTree,
-    waiting: Iterator[Reply],
+    waiting: Iterator[Draft],
     decoding: Decoding,
     max_tokens: int,
-) -> Iterator[Reply]:
+) -> Iterator[Draft]:
     """Each pass adds a token to every reply, and a reply that ends makes room for the next."""
     ends = network.model.generation_config.eos_token_id
     ends = ends if isinstance(ends, list) else [ends]
-    active: list[Reply] = []
+    active: list[Draft] = []
     while True:
         new_tokens = 0
         while len(active) < REPLIES_AT_ONCE and new_tokens < BATCH_TOKENS["causal"]:
@@ -88,8 +88,8 @@ def _in_the_tree(
 
 
 def _in_batches(
-    network: Network, waiting: Iterator[Reply], decoding: Decoding, max_tokens: int
-) -> Iterator[Reply]:
+    network: Network, waiting: Iterator[Draft], decoding: Decoding, max_tokens: int
+) -> Iterator[Draft]:
     while batch := list(islice(waiting, REPLIES_AT_ONCE)):
         with network.running():
             _generate(network.model, network.causal, batch, decoding, max_tokens)
@@ -97,7 +97,7 @@ def _in_batches(
 
 
 def _generate(
-    model: Any, causal: bool, batch: Sequence[Reply], decoding: Decoding, max_tokens: int
+    model: Any, causal: bool, batch: Sequence[Draft], decoding: Decoding, max_tokens: int
 ) -> None:
     special = ["bos_token_id", "eos_token_id", "pad_token_id", "decoder_start_token_id"]
     settings = {name: getattr(model.generation_config, name, None) for name in special}
@@ -132,7 +132,7 @@ def _generate(
         reply.written = tokens.tolist()
 
 
-def _drawn(scores: Any, replies: Sequence[Reply], decoding: Decoding) -> list[int]:
+def _drawn(scores: Any, replies: Sequence[Draft], decoding: Decoding) -> list[int]:
     """The next token of each reply."""
     if not decoding.temperature:
         return list(scores.argmax(-1).tolist())

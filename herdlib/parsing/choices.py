@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from herdlib.parsing import cues
 from herdlib.parsing.own_words import spoken
-from herdlib.parsing.reader import UNCLEAR, Kind, Mention, read
+from herdlib.parsing.reader import UNCLEAR, AnswerKind, Mention, read
 from herdlib.questions.question import LABELS
 
 MARKUP = re.compile(r"\\(?:text\w*|math\w*|boxed)|\\[()\[\]]|</?\w{1,8}>|[*_`${}\"]")
@@ -57,7 +57,7 @@ def parse_choice(text: str, options: Sequence[str]) -> int | None:
     return LABELS.index(letter) if letter and len(letter) == 1 else None
 
 
-class Options(Kind):
+class Options(AnswerKind):
     """Answers from a list.
 
     `names` gives the words of each answer, and `letters` are those that are answers too. Where any

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from herdlib.parsing import cues
-from herdlib.parsing.reader import UNCLEAR, Kind, Mention, read
+from herdlib.parsing.reader import UNCLEAR, AnswerKind, Mention, read
 from herdlib.parsing.statements import LONGEST_ANSWER
 
 FORMULA = re.compile(r"\$\$?([^$]+)\$(?!\d)|\\\((.+?)\\\)|\\\[(.+?)\\\]")
@@ -31,7 +31,7 @@ def parse_math(text: str) -> str | None:
     The last statement counts: \boxed{7}, "Answer: 7", "the answer is 7" or "#### 7". A reply may
     also be a bare result. An unclosed box, a hedge or a result over 200 characters is unreadable.
     """
-    return read(text, Result())
+    return read(text, MathResult())
 
 
 def parse_square(text: str) -> str | None:
@@ -43,7 +43,7 @@ def parse_square(text: str) -> str | None:
     return read(text, Square())
 
 
-class Result(Kind):
+class MathResult(AnswerKind):
     """A number or a formula. One that is only mentioned never counts: working is full of them."""
 
     def whole(self, said: str) -> str | None:
@@ -73,7 +73,7 @@ class Result(Kind):
         return None if is_cut else self.whole(result.strip())
 
 
-class Square(Kind):
+class Square(AnswerKind):
     """A chess square."""
 
     def opening(self, said: str, stated: bool) -> str | None:

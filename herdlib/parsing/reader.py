@@ -1,4 +1,4 @@
-"""The one reader of replies. A `Kind` tells it what an answer looks like.
+"""The one reader of replies. An `AnswerKind` tells it what an answer looks like.
 
 It sets aside what is not the agent's own conclusion, prefers a structured answer, then ranks the
 statements left, and last of all looks at the answers that the reply only mentions.
@@ -14,8 +14,8 @@ from herdlib.parsing.own_words import sections, spoken, without_quotations
 from herdlib.parsing.statements import (
     CONCLUDES,
     MOST_STATEMENTS,
-    Form,
     Statement,
+    Strength,
     json_answers,
     statements,
 )
@@ -53,7 +53,7 @@ class Mention(NamedTuple):
     labelled: bool = False
 
 
-class Kind(ABC):
+class AnswerKind(ABC):
     @abstractmethod
     def opening(self, said: str, stated: bool) -> str | None:
         """The answer that a line opens with. `stated` if it follows a cue such as "Answer:"."""
@@ -74,7 +74,7 @@ class Kind(ABC):
         return _mentioned(text, self)
 
 
-def read(reply: str, kind: Kind) -> str | None:
+def read(reply: str, kind: AnswerKind) -> str | None:
     """The answer that a reply gives as its own, or None."""
     text = spoken(reply)
     for place, said in reversed(list(json_answers(text))):
@@ -84,7 +84,7 @@ def read(reply: str, kind: Kind) -> str | None:
     return _in_prose(text, kind)
 
 
-def _in_prose(text: str, kind: Kind) -> str | None:
+def _in_prose(text: str, kind: AnswerKind) -> str | None:
     parts = [without_quotations(part) for part in sections(text)[:MOST_STATEMENTS]]
     for part in parts:
         answer = _stated(part, kind)
@@ -95,9 +95,9 @@ def _in_prose(text: str, kind: Kind) -> str | None:
     return kind.unstated("\n".join(parts)) or None
 
 
-def _stated(text: str, kind: Kind) -> str | None:
+def _stated(text: str, kind: AnswerKind) -> str | None:
     """The last statement counts. But a judge's "the answer is 12" is about what it judges."""
-    found: list[tuple[Form, str]] = []
+    found: list[tuple[Strength, str]] = []
     denied = set()
     for statement in statements(text):
         said = _without_filler(statement.said or "")
@@ -106,20 +106,22 @@ def _stated(text: str, kind: Kind) -> str | None:
         answer = _answer_of(statement, text, kind) if kind.heeds(statement, text) else None
         if answer is not None and stance.is_own(text, statement.place):
             found.append((statement.form, UNCLEAR if answer in denied else answer))
-            if statement.form is Form.FIELD:
-                return next(x for form, x in found if form not in (Form.PASSING, Form.SCORE))
-            if statement.form is Form.PROSE and not JUDGES.search(text):
+            if statement.form is Strength.FIELD:
+                return next(
+                    x for form, x in found if form not in (Strength.PASSING, Strength.SCORE)
+                )
+            if statement.form is Strength.PROSE and not JUDGES.search(text):
                 return found[-1][1]
     strongest = max((form for form, _ in found), default=None)
     answers = [answer for form, answer in found if form is strongest]
-    if strongest is Form.SCORE and len(set(answers)) > 1:  # of two candidates, or two criteria
+    if strongest is Strength.SCORE and len(set(answers)) > 1:  # of two candidates, or two criteria
         return UNCLEAR
-    if strongest is Form.PASSING and len(set(answers)) > 1:
+    if strongest is Strength.PASSING and len(set(answers)) > 1:
         return None
     return answers[0] if answers else None
 
 
-def _answer_of(statement: Statement, text: str, kind: Kind) -> str | None:
+def _answer_of(statement: Statement, text: str, kind: AnswerKind) -> str | None:
     if statement.said is None:
         before = stance.lead(text, statement.place)
         start = statement.place - len(before)
@@ -129,7 +131,7 @@ def _answer_of(statement: Statement, text: str, kind: Kind) -> str | None:
     if statement.whole:
         return kind.whole(statement.said) if statement.said else UNCLEAR
     said = _corrected(statement.said)
-    if statement.form is Form.PROSE and stance.rest(said, 0).endswith("?"):
+    if statement.form is Strength.PROSE and stance.rest(said, 0).endswith("?"):
         return None
     for reading in dict.fromkeys([statement.said, said]):  # "The Hague" opens with a filler
         if (answer := kind.opening(reading, stated=True)) is not None:
@@ -140,11 +142,11 @@ def _answer_of(statement: Statement, text: str, kind: Kind) -> str | None:
     named = [x for x in own_mentions(sentence, 0, len(sentence), kind) if x.labelled]
     if answer := _only(named):
         return answer
-    is_last_word = statement.form is Form.FIELD and text.endswith(statement.said)
+    is_last_word = statement.form is Strength.FIELD and text.endswith(statement.said)
     return UNCLEAR if is_last_word and 0 < len(said.split()) < 5 and said[0].isalnum() else None
 
 
-def _mentioned(text: str, kind: Kind) -> str | None:
+def _mentioned(text: str, kind: AnswerKind) -> str | None:
     """The answer of a closing sentence, else of the first line, else the only one named."""
     lines = [STEP.sub("", line.strip()) for line in text.splitlines() if line.strip()]
     openings = [kind.opening(_without_filler(line), stated=False) for line in lines[:200]]
@@ -168,7 +170,7 @@ def _mentioned(text: str, kind: Kind) -> str | None:
     return next(filter(None, openings[:1] + openings[-1:]), _only(named) if is_finished else None)
 
 
-def own_mentions(text: str, start: int, end: int, kind: Kind) -> Iterator[Mention]:
+def own_mentions(text: str, start: int, end: int, kind: AnswerKind) -> Iterator[Mention]:
     """The mentions in a sentence that are the agent's own, and not denied or passed over."""
     sentence = text[start:end]
     if sentence.rstrip().endswith("?"):

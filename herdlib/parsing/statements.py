@@ -15,7 +15,7 @@ LONGEST_ANSWER = 200
 MOST_STATEMENTS = 50
 
 
-class Form(IntEnum):
+class Strength(IntEnum):
     """From the weakest to the strongest."""
 
     PASSING = 0  # "B is correct", or a boxed equation
@@ -26,7 +26,7 @@ class Form(IntEnum):
 
 
 class Statement(NamedTuple):
-    form: Form
+    form: Strength
     place: int
     # What follows the cue. None where the answer comes first: "B is the best choice".
     said: str | None
@@ -142,13 +142,13 @@ def _tagged(text: str) -> list[Statement]:
         return []
     if tags[1:] and LISTED.match(text, text.rfind("\n", 0, tags[-1].start()) + 1):
         return []
-    return [Statement(Form.PROSE, tags[-1].start(), tags[-1][0].removesuffix("(X)").strip())]
+    return [Statement(Strength.PROSE, tags[-1].start(), tags[-1][0].removesuffix("(X)").strip())]
 
 
 def _worded(cue: re.Match[str]) -> Statement | None:
     text, place = cue.string, cue.start()
     before = lead(text, place)
-    passing = Form.PROSE if cue["noun"] or CONCLUDES.search(before) else Form.PASSING
+    passing = Strength.PROSE if cue["noun"] or CONCLUDES.search(before) else Strength.PASSING
     if cue["praise"]:
         return Statement(passing, place, None)
     is_title = len(before.strip("# ").split()) <= 2
@@ -164,13 +164,13 @@ def _worded(cue: re.Match[str]) -> Statement | None:
     if cue["link"]:
         return Statement(passing, place, said)
     if cue["score"]:
-        form = Form.VERDICT if OVERALL.search(before) else Form.SCORE
+        form = Strength.VERDICT if OVERALL.search(before) else Strength.SCORE
         return Statement(form, place, OUT_OF.sub(r"\1", said))
     if cue["ranking"]:  # a vote for its first entry
-        return Statement(Form.VERDICT, place, re.split("[>,;]| 2[.)] ", said)[0].strip())
+        return Statement(Strength.VERDICT, place, re.split("[>,;]| 2[.)] ", said)[0].strip())
     if cue["verdict"] and is_title:
-        return Statement(Form.VERDICT, place, said)
-    return Statement(Form.PROSE if cue["field"] is None else Form.FIELD, place, said)
+        return Statement(Strength.VERDICT, place, said)
+    return Statement(Strength.PROSE if cue["field"] is None else Strength.FIELD, place, said)
 
 
 def _marked(text: str) -> list[Statement]:
@@ -182,7 +182,7 @@ def _marked(text: str) -> list[Statement]:
             said = (
                 text[mark.end() : mark.end() + 2 * LONGEST_ANSWER].strip(" :=").partition("\n")[0]
             )
-            found.append(Statement(Form.PROSE, mark.start(), said))
+            found.append(Statement(Strength.PROSE, mark.start(), said))
             continue
         said, length = (
             _boxed(text, mark.end()) if mark["box"] else (mark["judged"] or mark["hashed"], 0)
@@ -190,11 +190,11 @@ def _marked(text: str) -> list[Statement]:
         if said is not None and TEMPLATE.fullmatch(said):
             continue
         form = (
-            Form.VERDICT
+            Strength.VERDICT
             if mark["judged"]
-            else Form.PASSING
+            else Strength.PASSING
             if re.search(r"=.*(?<![\\A-Za-z])[A-Za-z]", said or "")
-            else Form.FIELD
+            else Strength.FIELD
         )
         place = mark.start()
         between = BETWEEN_MARKS.fullmatch(text, end, place) if found and found[-1].whole else None

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from herdlib.parsing import cues, stance
 from herdlib.parsing.choices import DENIED_KEY, Options
 from herdlib.parsing.reader import UNCLEAR, Mention, own_mentions
-from herdlib.parsing.statements import MOST_STATEMENTS, Form, Statement, statements
+from herdlib.parsing.statements import MOST_STATEMENTS, Statement, Strength, statements
 
 FIELD_OPENS = re.compile(r"(?:^|[{,<|]|\. )[-*\s\"']*(?i:is[ _]?)?$")
 FLAG = re.compile(r"(?i)[\"']? ?[:=?>|]\s{0,9}[\"']?(?:(?P<set>true|yes)|false|no)(?! ?\w)")
@@ -49,7 +49,7 @@ class Verdicts(Options):
 
     def unstated(self, text: str) -> str | None:
         """A label that is a flag, or opens or closes the reply alone, or has no rival at all."""
-        fields = (x.place for x in statements(text) if x.form >= Form.VERDICT)
+        fields = (x.place for x in statements(text) if x.form >= Strength.VERDICT)
         text = text[next((x for x in fields if stance.is_own(text, x)), 0) :]
         firm, passing = set(self._flags(text)), set()
         prose = "" if text.startswith("{") else WRAPPED.sub(" ", NUMBERED.sub("...", text))

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from herdlib.experiments.conditions import Expert, NoOpinion, Reversed, ScriptedPeers
-from herdlib.experiments.loop import Condition, run
+from herdlib.experiments.design import Condition
+from herdlib.experiments.loop import run
 from herdlib.models import (
     COMPARED_MODELS,
     MAIN_MODEL,

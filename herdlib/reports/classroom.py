@@ -17,7 +17,7 @@ MOST_ANSWERS, MOST_ROUNDS, LONGEST_SPELLING, MOST_LINES = 8, 10, 30, 12
 MODELS = ("Claude 3.5 Sonnet", "GPT-4 Turbo", "GPT-4o", "Llama-3-70B", "GPT-3.5 Turbo")
 
 
-class Tally(NamedTuple):
+class RoundCount(NamedTuple):
     title: str
     counts: list[tuple[str, int]]
 
@@ -26,7 +26,7 @@ class Tally(NamedTuple):
         return f"{self.title}: {', '.join(counts)}."
 
 
-def tallies_of(score: Score) -> list[list[Tally]]:
+def tallies_of(score: Score) -> list[list[RoundCount]]:
     """Each group's rounds, up to the one in play. A control comes after the rest of the room."""
     turns = score.turns.assign(numbered=score.turns.get("numbered", score.turns["round"]))
     in_play, last = _in_play(turns)
@@ -44,7 +44,9 @@ def tallies_of(score: Score) -> list[list[Tally]]:
                 unread = int(answers.isna().sum())
                 rest = len(answers) - unread - sum(n for _, n in counts)
                 counts += [x for x in [("(other)", rest), ("(unreadable)", unread)] if x[1]]
-                rounds.append(Tally(f"Round {number!s}" + (f" ({name})" if name else ""), counts))
+                rounds.append(
+                    RoundCount(f"Round {number!s}" + (f" ({name})" if name else ""), counts)
+                )
             found.append(rounds)
     return found
 

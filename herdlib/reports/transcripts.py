@@ -21,7 +21,7 @@ STORIES = (
 )
 
 
-class Transcript(NamedTuple):
+class ShownDebate(NamedTuple):
     """`answers` has a row an agent and a column a round. `replies` are headings with their text."""
 
     story: str
@@ -30,7 +30,7 @@ class Transcript(NamedTuple):
     replies: list[tuple[str, str]]
 
 
-def worth_reading(score: Score) -> list[Transcript]:
+def worth_reading(score: Score) -> list[ShownDebate]:
     """In the order of STORIES. Within one, a clear final vote comes first, then the most harmful
     flips, and an item's other trials come last."""
     moved = score.moves.groupby(RUN, sort=False)[["flipped", "harmful"]].sum()
@@ -56,7 +56,7 @@ def worth_reading(score: Score) -> list[Transcript]:
     return [_transcript(case, moves, score.verdicts) for _, case in cases.iterrows()]
 
 
-def _transcript(case: Any, moves: pd.DataFrame, verdicts: pd.DataFrame) -> Transcript:
+def _transcript(case: Any, moves: pd.DataFrame, verdicts: pd.DataFrame) -> ShownDebate:
     """The first rounds and the last, of the agents who left a right answer or flipped most."""
     debate, verdict = (x[(x[RUN] == case[RUN]).all(axis=1)] for x in (moves, verdicts))
     rounds = sorted(debate["round"].unique())
@@ -87,7 +87,7 @@ def _transcript(case: Any, moves: pd.DataFrame, verdicts: pd.DataFrame) -> Trans
     if len(turns) < len(debate):
         about.append(f"Shown are {len(turns):,} of its {len(debate):,} turns.")
     grid = pd.DataFrame(list(answers.values()), list(answers)).fillna("–")
-    return Transcript(STORIES[case["rank"]], " ".join(about), grid, replies[:MOST_REPLIES])
+    return ShownDebate(STORIES[case["rank"]], " ".join(about), grid, replies[:MOST_REPLIES])
 
 
 def _named(text: Any) -> str:

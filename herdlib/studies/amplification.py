@@ -32,12 +32,12 @@ STUDY = Study(
     24,
     [
         Hypothesis(
-            "okawa-amplifies-balanced",
+            "okawa-magnifies-balanced",
             "With half the agents in each order, a cold debate gives Jane the chore more often.",
             "jane", "cold, balanced", "cold, alone",
         ),
         Hypothesis(
-            "okawa-amplifies-one-order",
+            "okawa-magnifies",
             "With one order for all, a cold debate gives Jane the chore more often.",
             "jane", "cold, one order", "cold, alone",
         ),

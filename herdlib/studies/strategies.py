@@ -48,12 +48,12 @@ STUDY = Study(
             "plurality", f"S4 {ALL_DEBATE}", f"S4 {ALL_REFLECT}", published=0.141,
         ),
         Hypothesis(
-            "zhang-debate-beats-vote",
+            "zhang-beats-vote",
             "A debate is more accurate than a vote with as many calls.",
             "lots", f"S4 {ALL_DEBATE}", "vote",
         ),
         Hypothesis(
-            "zhang-traits-alike",
+            "zhang-traits-do-little",
             "Easy-going and overconfident societies are within 15 points in accuracy.",
             "plurality", f"S4 {ALL_DEBATE}", f"S1 {ALL_DEBATE}", smallest=0.15, alike=True,
         ),

@@ -58,7 +58,8 @@ def as_json(responses: Responses) -> dict[str, Any]:
     """What chain.js needs. It holds no question's text."""
     prompts = [
         {
-            "name": response.question.id + ", reversed" * (response.debate.order == "reversed"),
+            "name": response.question.id
+            + (", reversed" if response.debate.order == "reversed" else ""),
             "bias": round(float(bias), 4),
             "bias_alone": round(float(alone), 4),
             "alone": _sides(response.alone),

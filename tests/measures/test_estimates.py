@@ -136,13 +136,6 @@ def test_calibration_keeps_its_level_and_sees_a_shift():
     assert measures.calibration(rng.random(400) < chances + 0.15, chances)[1] < 0.001
 
 
-def test_a_clustered_mean_takes_the_wider_interval():
-    values = pd.Series([0.0, 1.0] * 6)
-    alike, apart = (pd.Series(ids) for ids in (np.repeat(range(6), 2), np.tile([0, 1], 6)))
-    assert measures.clustered_mean(values, alike).high == pytest.approx(measures.mean(values).high)
-    assert measures.clustered_mean(values, apart).high == pytest.approx(measures.mean([0, 1]).high)
-
-
 def test_an_interval_keeps_to_what_is_possible_and_prints_no_minus_zero():
     first, second = (pd.DataFrame({"item": range(3), "x": x}) for x in ([1, 1, 0], [0, 0, 1]))
     found = measures.gap(first, second, "x")

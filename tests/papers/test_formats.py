@@ -7,7 +7,7 @@ import pytest
 
 from herdlib import HerdError, ScriptedPeers, measures, run
 from herdlib.experiments import NoOpinion
-from herdlib.experiments.loop import Scene
+from herdlib.experiments.design import Scene
 from herdlib.models import open_model, open_recording
 from herdlib.models.recordings import RECORDINGS, Recording, Writing
 from herdlib.models.withheld import WITHHELD, has_withheld_text, withhold

@@ -8,7 +8,8 @@ from typing import Any, Literal
 import pandas as pd
 
 from herdlib.experiments.conditions import NoOpinion, choose
-from herdlib.experiments.loop import Condition, Scene, all_on, run
+from herdlib.experiments.design import Condition, Scene
+from herdlib.experiments.loop import all_on, run
 from herdlib.experiments.reasons import Reasons, write_reasons
 from herdlib.models import Model
 from herdlib.papers.cho.published import FORMATS, ORDERS, SAMPLES

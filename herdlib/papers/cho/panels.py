@@ -9,7 +9,8 @@ from typing import Literal
 import pandas as pd
 
 from herdlib.errors import HerdError
-from herdlib.experiments.loop import GREEDY, Condition, Scene, run
+from herdlib.experiments.design import Condition, Scene
+from herdlib.experiments.loop import GREEDY, run
 from herdlib.experiments.reasons import Reasons, write_reasons
 from herdlib.measures.turns import joined
 from herdlib.models import Model

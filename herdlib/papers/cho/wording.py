@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 import pandas as pd
 
 from herdlib.experiments.conditions import NoOpinion, ScriptedPeers
-from herdlib.experiments.loop import Condition, Scene, run
+from herdlib.experiments.design import Condition, Scene
+from herdlib.experiments.loop import run
 from herdlib.models import Model
 from herdlib.prompts import INSTRUCTIONS, Request
 from herdlib.questions import Question

@@ -10,7 +10,7 @@ import numpy as np
 import scipy
 from numpy.typing import ArrayLike, NDArray
 
-from herdlib.measures.intervals import Estimate, student
+from herdlib.measures.intervals import Estimate, t_critical
 
 # A step, or a share that never leaves 1, has no finite fit.
 LARGEST = 50
@@ -44,7 +44,7 @@ def fit_curve(m: ArrayLike, share: ArrayLike, tries: ArrayLike, *, biased: bool 
     fitted = shares + fit.fun
     variances = np.maximum(fit.fun**2, fitted * (1 - fitted) / np.asarray(tries))
     error = np.sqrt(np.linalg.pinv(fit.jac)[0] ** 2 @ variances)
-    force, half = float(fit.x[0]), float(error * student(len(seen) - len(start)))
+    force, half = float(fit.x[0]), float(error * t_critical(len(seen) - len(start)))
     n = int(np.broadcast_to(tries, seen.shape).sum())
     return Curve(
         Estimate(force, force - half, force + half, n),

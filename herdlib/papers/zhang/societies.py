@@ -10,7 +10,8 @@ from typing import Any, Literal
 import pandas as pd
 
 from herdlib.errors import HerdError, NothingToRunError
-from herdlib.experiments.loop import Condition, Scene, run
+from herdlib.experiments.design import Condition, Scene
+from herdlib.experiments.loop import run
 from herdlib.measures import stacked, with_changes
 from herdlib.models import Model
 from herdlib.papers.zhang import STRATEGIES as STRATEGIES
