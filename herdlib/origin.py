@@ -67,7 +67,7 @@ class Origin:
     @classmethod
     def parse(cls, text: str) -> "Origin":
         """The origin that is written so."""
-        kind = next((kind for kind, look in LOOKS.items() if text.startswith(look.prefix)), "run")
+        kind: Kind = next((k for k, look in LOOKS.items() if text.startswith(look.prefix)), "run")
         return cls(kind, text.removeprefix(LOOKS[kind].prefix).strip())
 
     @property

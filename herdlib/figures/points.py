@@ -98,7 +98,7 @@ def _points(part: Any, along: str | None) -> pd.DataFrame:
             f"Several rows have the same {part.index.name}. Give by= the column that tells them "
             f"apart{f': {others}' if others else ''}."
         )
-    return part
+    return pd.DataFrame(part)
 
 
 def _has_row_numbers(part: Any) -> bool:

@@ -229,7 +229,7 @@ def heatmap(
         grids, title=title, x=x_label or x, y=y_label or y, colour=colour,
         colour_range=colour_range, lines=lines or {}, contour=contour,
     )  # fmt: skip
-    cells = {label: g.rename_axis(index=y, columns=x).unstack() for label, g in grids.items()}
+    cells: Any = {label: g.rename_axis(index=y, columns=x).unstack() for label, g in grids.items()}
     alt = (
         f"{label or colour}: from {own.min():z.2f} where {x} and {y} are {_pair(own.idxmin())}, "
         f"to {own.max():z.2f} at {_pair(own.idxmax())}."
