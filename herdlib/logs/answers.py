@@ -24,9 +24,9 @@ from herdlib.logs.labels import (
 from herdlib.parsing.choices import Options
 from herdlib.parsing.equivalence import spelt_alike
 from herdlib.parsing.failures import is_error_text, is_failure
-from herdlib.parsing.open_answers import Result, Square
+from herdlib.parsing.open_answers import MathResult, Square
 from herdlib.parsing.own_words import spoken
-from herdlib.parsing.reader import Kind, read
+from herdlib.parsing.reader import AnswerKind, read
 from herdlib.questions import LABELS
 
 Column: TypeAlias = "pd.Series[Any]"
@@ -121,10 +121,10 @@ def _without_labels(turns: pd.DataFrame, options: Collection[str] = ()) -> Colum
     letters = LABELS[: LABELS.index(max({*usual, "E"} & {*LABELS[:MOST_OPTIONS]})) + 1]
     letters = letters if usual.keys() & {*letters} else LABELS[:8]
     names = {*words[:MOST_LABELS], "yes", "no"}
-    kinds: dict[str, Kind] = {
+    kinds: dict[str, AnswerKind] = {
         "letter": Options({}, LABELS, usual=letters),
         "square": Square(),
-        "result": Result(),
+        "result": MathResult(),
         "": Anything(names, letters, phrases=bool(words)),
     }
 

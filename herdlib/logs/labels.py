@@ -13,9 +13,9 @@ from herdlib.parsing import cues
 from herdlib.parsing.choices import JOINT, Options
 from herdlib.parsing.equivalence import number_in
 from herdlib.parsing.failures import is_error_text
-from herdlib.parsing.open_answers import Result, Square
+from herdlib.parsing.open_answers import MathResult, Square
 from herdlib.parsing.own_words import PLAIN_SIGNS
-from herdlib.parsing.reader import UNCLEAR, Kind, Mention, read
+from herdlib.parsing.reader import UNCLEAR, AnswerKind, Mention, read
 from herdlib.parsing.statements import Statement
 from herdlib.parsing.verdicts import Verdicts
 from herdlib.questions import LABELS
@@ -148,7 +148,7 @@ def is_formula(answer: str) -> bool:
     return bool(FORMULA.search(answer[:400])) and not answer.endswith("+")  # C++ and A+ are not
 
 
-class Anything(Kind):
+class Anything(AnswerKind):
     """The answers of a log that does not say what kind they are. `words` are its usual labels."""
 
     def __init__(self, words: Collection[str], letters: str, phrases: bool = False) -> None:
@@ -159,7 +159,7 @@ class Anything(Kind):
     def whole(self, said: str) -> str | None:
         if answer := self.words.whole(said) or self.letters.whole(said):
             return answer
-        return None if is_sentence(said) else Result().whole(said)
+        return None if is_sentence(said) else MathResult().whole(said)
 
     def opening(self, said: str, stated: bool) -> str | None:
         if re.fullmatch(r"[a-hA-H][1-8]\W*", said):
@@ -168,10 +168,10 @@ class Anything(Kind):
             if (answer := kind.opening(said, stated)) is not None:
                 return answer
         if not stated:
-            return Result().opening(said, stated)
+            return MathResult().opening(said, stated)
         if re.match(r"\W*\w{0,3}[a-h][1-8]\b", said) and (square := Square().opening(said, True)):
             return square
-        if (result := Result().opening(said, stated)) is not None:
+        if (result := MathResult().opening(said, stated)) is not None:
             return result
         phrase = re.split(r"[,;!(]|(?<=\w{3})\. | (?:because|since) ", said)[0].strip('. "')
         if not phrase or not is_label(phrase) or re.search(rf"{cues.REFUSES}|{cues.NOT}", phrase):
