@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
+from typing import Any
 
 from herdlib.errors import HerdError
 from herdlib.tables.names import best_named, plain_name
@@ -152,7 +153,7 @@ def checked(columns: Mapping[str, str | Sequence[str]] | None) -> dict[str, list
     for role, given in (columns or {}).items():
         if role not in ROLES:
             raise HerdError(f"A column cannot hold the {role!r}. The roles are {', '.join(ROLES)}.")
-        listed = given if isinstance(given, list | tuple) else [given]
+        listed: Sequence[Any] = given if isinstance(given, list | tuple) else [given]
         if not listed or not all(isinstance(name, str) and name.strip() for name in listed):
             raise HerdError(f"Give the name of the column that holds the {role}, as text.")
         chosen[role] = list(dict.fromkeys(re.sub(r"\[\*?\]", "", x).strip() for x in listed))

@@ -1,6 +1,6 @@
 """From a turns table to what came of each turn, each round and each debate."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -84,10 +84,15 @@ def _debates(
     debates = last.join(first.add_suffix("_first"))
     alone = answered_alone(moves.assign(round=np.where(moves["is_first"], 0, 1)))
     tokens = moves.get("tokens", pd.Series(np.nan, moves.index))
-    each = {"answers": 1, "answers_first": moves["is_first"], "answers_alone": alone}
+    each: dict[str, Any] = {
+        "answers": 1,
+        "answers_first": moves["is_first"],
+        "answers_alone": alone,
+    }
     each |= {"tokens": tokens, "tokens_first": tokens * moves["is_first"]}
     totals = moves[RUN].assign(**each).groupby(RUN, sort=False)[list(each)].sum(min_count=1)
-    debates = debates.join(totals).eval("alone_first = answers_alone == answers_first")
+    debates = debates.join(totals)
+    debates["alone_first"] = debates["answers_alone"] == debates["answers_first"]
 
     judged = _right(verdicts).set_axis(pd.MultiIndex.from_frame(verdicts[RUN]))
     debates["judged"] = debates.index.isin(judged.index)

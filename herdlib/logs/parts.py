@@ -92,8 +92,10 @@ def _form(table: Table, chosen: Chosen) -> forms.Form | None:
 def _tidied(table: Table, form: forms.Form, told: Account) -> Table:
     """With a row for each turn. Several columns of answers are rounds if they say so, or items."""
     cells, answers = form.cells, form.roles.get("answer", [])
-    own = {x: cells[y].agg(" ".join, axis=1) for x, y in form.roles.items() if x != "answer"}
-    own = {"agent": (cells.index + 1).astype(str), "round": "1"} | own
+    given_roles = {
+        x: cells[y].agg(" ".join, axis=1) for x, y in form.roles.items() if x != "answer"
+    }
+    own: dict[str, Any] = {"agent": (cells.index + 1).astype(str), "round": "1", **given_roles}
     sheet = pd.DataFrame("", cells.index, [*ROLES, "time"]).assign(row=cells.index, **own)
     wide, parts = round_columns(answers), [sheet[:0]]
     for name in answers:
@@ -107,9 +109,12 @@ def _tidied(table: Table, form: forms.Form, told: Account) -> Table:
     told.warnings += warnings
     told.skipped["set aside"] += len(table.rows) - tidy["row"].nunique()
     columns = [
-        x for x in tidy if x == "answer" or (x not in ("row", "time") and (tidy[x] != "").any())
+        x
+        for x in tidy.columns
+        if x == "answer" or (x not in ("row", "time") and (tidy[x] != "").any())
     ]
-    made = [Row(table.rows[x["row"]].place, x) for x in tidy.to_dict("records")]
+    records: list[Any] = tidy.to_dict("records")
+    made = [Row(table.rows[x["row"]].place, x) for x in records]
     return Table(table.name, columns, made)
 
 

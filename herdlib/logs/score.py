@@ -157,7 +157,8 @@ class Score:
         found = []
         for name, (after, before) in leads.items():
             sides = {after: ends[after].where(ends[before].notna()), before: ends[before]}
-            found.append((name, *self.totals(ends, sides).values()))
+            one, other = self.totals(ends, sides).values()
+            found.append((name, one, other))
         return found
 
     def gated(self, name: str, items: int | None = None) -> Estimate:

@@ -10,9 +10,10 @@ from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
 from herdlib.base.progress import notice
-from herdlib.questions.columns import Columns, plain_name
+from herdlib.questions.columns import Columns
 from herdlib.questions.question import LABELS
 from herdlib.tables import Row, Table
+from herdlib.tables.names import plain_name
 
 LETTER, TEXT = "a letter", "an option's text"
 FROM_0, FROM_1 = "a position counted from 0", "a position counted from 1"

@@ -7,13 +7,14 @@ from typing import Any
 from herdlib.base.progress import notice
 from herdlib.errors import HerdError
 from herdlib.questions.answers import FROM_1, TEXT, Answered, Golds, find_golds
-from herdlib.questions.columns import Columns, find_columns, missing_columns, plain_name
+from herdlib.questions.columns import Columns, find_columns, missing_columns
 from herdlib.questions.nesting import flat_questions
 from herdlib.questions.open_question import OpenQuestion
 from herdlib.questions.options import check_options, labelled_options, listed_options
 from herdlib.questions.question import LABELS, Question
 from herdlib.questions.records import RECORD_KEYS
 from herdlib.tables import Row, Table, cell_text, is_blank, tidy_text
+from herdlib.tables.names import plain_name
 
 AsText = Callable[[Any], str]
 

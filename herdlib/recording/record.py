@@ -29,7 +29,8 @@ def recorded_outcomes(name: str) -> pd.DataFrame:
     recipe, model = RECIPES[name], open_recording(name)
     count = model.recordings[0].questions
     pools = (choose_questions([source], count) for source in recipe.sources)
-    return pd.concat([recipe.design(model, pool) for pool in pools], ignore_index=True)
+    tables: list[pd.DataFrame] = [recipe.design(model, pool) for pool in pools]
+    return pd.concat(tables, ignore_index=True)
 
 
 @cache

@@ -61,7 +61,7 @@ def weighted_vote(first: pd.DataFrame) -> pd.DataFrame:
 def outcomes(model: Model, cases: Sequence[Question]) -> pd.DataFrame:
     """Five agents at temperature 0.7, with seed 0, of whom one, two or three hold the private clue:
     two rounds of passing on verdicts, evidence or both, together and in turn; and silent peers."""
-    tables = {}
+    tables: dict[str, pd.DataFrame] = {}
     for holders in (1, 2, 3):
         turns = run_protocols(model, cases, holders)
         sealed = turns[(turns["condition"] == SILENT) & (turns["round"] == 0)]

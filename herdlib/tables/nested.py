@@ -107,9 +107,9 @@ def outline(table: Table, reshape: Reshape = lambda level, path, cells: cells) -
             entries = ((row, *pair) for row, x in lists.items() for pair in _placed(x))
             if found := list(islice(entries, limits.MAX_ROWS + 1)):
                 parents, places, values = zip(*found, strict=True)
-                inner = Level(path, level, places, parents, set(map(type, lists.values())))
-                level.below[path] = inner
-                add(inner, path, list(values))
+                below = Level(path, level, places, parents, set(map(type, lists.values())))
+                level.below[path] = below
+                add(below, path, list(values))
 
     top = Level("", None, range(1, len(table.rows) + 1))
     try:
