@@ -1,5 +1,6 @@
 """A user's own orchestration: a function from a case's text to the messages of one debate."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
@@ -56,7 +57,15 @@ def read_debates(
         {"id": place_of[case.item], "trial": case.trial, "messages": messages}
         for case, messages in zip(cases, debates, strict=True)
     ]
-    log = open_log(records, labels=labels, schedule=asked.schedule)
+    try:
+        log = open_log(records, labels=labels, schedule=asked.schedule)
+    except HerdError as error:  # a score's remedy is --column, which an audit lacks
+        cause = re.sub(r"(?<=\. )[^.\n]*--column[^.\n]*\. ?", "", str(error))
+        raise HerdError(
+            "The team's messages cannot be read. Each reply needs its agent's name and an answer, "
+            f'as in {{"role": "assistant", "name": "ada", "content": "Answer: {labels[0]}"}}.\n'
+            + cause
+        ) from None
 
     @cache
     def spelt(answer: Any, options: int) -> str | None:

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from functools import cache
+from string import digits
 from typing import Any, NamedTuple, TypeAlias
 
 import pandas as pd
@@ -162,7 +163,14 @@ def _without_labels(turns: pd.DataFrame, options: Collection[str] = ()) -> Colum
     answers = read_as(sorts)
     if (sorts == "").any():
         answers = read_as(sorts.mask(sorts == "", _usual_sorts(answers, turns)))
-    return answers.where(~answers.isin(_stray_letters(answers, turns) - known), None)
+    strays = _stray_letters(answers, turns) - known
+    if (
+        len(known) > 2
+        and "-1" not in known
+        and {*known, *answers.dropna().unique()} - {*digits} == {"-1"}
+    ):
+        strays.add("-1")  # among numbered options, it marks a reply that was not parsed
+    return answers.where(~answers.isin(strays), None)
 
 
 def _sort_of_gold(gold: tuple[str, ...]) -> str:

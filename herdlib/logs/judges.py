@@ -4,12 +4,14 @@ import re
 
 import pandas as pd
 
-from herdlib.measures.turns import RUN
+from herdlib.measures.turns import AGENT, RUN
 
+JUDGES = "judge|moderator|arbit|referee|chair"
 TITLES = re.compile(
-    "judge|moderator|arbit|referee|chair|aggregat|synthes|summar|supervis|manager|decid|final",
+    f"{JUDGES}|aggregat|synthes|summar|supervis|manager|decid|final",
     re.IGNORECASE,
 )
+LOGGED = "(decision)"  # stands for the agent, where a decision is logged apart from the turns
 
 
 def voters_and_verdicts(turns: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -17,27 +19,48 @@ def voters_and_verdicts(turns: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame
     if "judge_answer" in turns:  # an audit's
         verdicts = turns.drop_duplicates(RUN)
         return turns, verdicts.assign(agent="judge", answer=verdicts["judge_answer"])
-    is_judge = turns["agent"].isin(_judges(turns))
+    order = "said" if "said" in turns else "round"
+    is_judge = turns["agent"] == LOGGED
+    voters = turns[~is_judge] if is_judge.any() else turns
+    is_judge |= turns["agent"].isin(_judges(voters, voters[order]))
     verdicts = turns[is_judge]
-    # A last speaker who never states an answer only sums up.
-    stated = verdicts.groupby("agent")["answer"].transform("count") > 0
-    return turns[~is_judge] if len(verdicts) else turns, verdicts[stated]
+    # A last speaker who never states an answer only sums up, and so does one who precedes a judge.
+    verdicts = verdicts[verdicts.groupby("agent")["answer"].transform("count") > 0]
+    is_final = verdicts[order] == verdicts.groupby(RUN)[order].transform("max")
+    return turns[~is_judge] if is_judge.any() else turns, verdicts[is_final]
 
 
-def _judges(turns: pd.DataFrame) -> list[object]:
+def titled(turns: pd.DataFrame) -> list[object]:
+    """The agents with a title such as judge, unless all have one."""
+    agents = turns["agent"].unique()
+    found = [name for name in agents if TITLES.search(str(name))]
+    return found if len(found) < len(agents) else []
+
+
+def _judges(turns: pd.DataFrame, place: "pd.Series[int]") -> list[object]:
     """In one round of speaking, somebody has to come last, and so does a late student. So a judge
-    needs a title that the others lack, or else to close several debates in which they spoke again.
+    needs a title that the voters lack, and speaks once, when they all have. Or else it closes
+    several debates in which they spoke again.
     """
-    place = turns["said" if "said" in turns else "round"]
-    debate = turns.groupby(RUN, sort=False).ngroup()
+    debate, agent = turns.groupby(RUN, sort=False).ngroup(), turns["agent"]
     by_debate = place.groupby(debate)
     is_last = (place == by_debate.transform("max")) & (place > by_debate.transform("min"))
-    only_last = is_last.groupby(turns["agent"], sort=False).all()
-    if not only_last.any():
-        return []
-    titled = only_last.index.to_series().map(lambda name: bool(TITLES.search(str(name))))
-    alone = (is_last.groupby(debate).transform("sum") == 1).groupby(turns["agent"], sort=False)
-    spoke_again = turns.duplicated([*RUN, "agent"]).any()
-    by_title = titled & (not titled[~only_last].any())
-    by_habit = alone.all() & (alone.size() > 1) & bool(spoke_again)
-    return list(only_last.index[only_last & (by_title | by_habit)])
+    found = []
+    if (has_title := agent.isin(titled(turns))).any():
+        first = place.groupby([debate, agent]).transform("min")
+        all_spoke = first.mask(has_title).groupby(debate).transform("max")
+        if ((place == first) & (place > all_spoke))[has_title].all():
+            found = titled(turns)
+    if is_last.groupby(agent, sort=False).all().any() and turns.duplicated(AGENT).any():
+        alone = (is_last & (is_last.groupby(debate).transform("sum") == 1)).groupby(agent)
+        found += [name for name, closes in (alone.all() & (alone.size() > 1)).items() if closes]
+    return found
+
+
+def wins_the_vote(turns: pd.DataFrame, answers: "pd.Series[bool]") -> "pd.Series[bool]":
+    """For each debate: whether a commonest of its agents' last answers is among those marked."""
+    last = turns.assign(wins=answers).dropna(subset="answer").sort_values("round", kind="stable")
+    last = last.drop_duplicates(AGENT, keep="last")
+    last["votes"] = last.groupby([*RUN, "answer"])["agent"].transform("size")
+    last["wins"] &= last["votes"] == last.groupby(RUN)["votes"].transform("max")
+    return last.groupby(RUN)["wins"].any()

@@ -187,7 +187,8 @@ class Layout:
         # What is the same for a whole round is the gold, or the group's answer.
         own = self.varying(found, self.of(*RUN, "round")) if len(found) > 1 else found
         if sure := best(NAMES["answer"], own) or best(NAMES["answer"], found):
-            found = sure + [x for x in own if not is_named(names.USUAL, x)]
+            is_groups = sure[0] not in own and is_named(names.DECISION, sure[0])
+            found = sure + [x for x in own if is_groups or not is_named(names.USUAL, x)]
         else:
             found = [x for x in found if x in own or not is_named(names.REPLY, x)] or found
         found = told or found
@@ -202,4 +203,7 @@ class Layout:
         is_own = owner == self.route[depth].path or is_named(names.QUESTION, owner)
         is_above = depth < max(len(self.debates), 1)
         is_fixed = self.values(name) and not self.varying([name], self.of(*RUN))
+        if is_named("correct|key", name):  # it may as well be a mark, or an id
+            given = self.values(self.of("answer")[0]) - {"True", "False", "0", "1", "yes", "no"}
+            is_fixed = is_fixed and 2 * len(self.values(name) & given) > len(self.values(name))
         return bool(is_fixed) and ((is_own and is_above) or not is_named("answer|label", name))

@@ -6,11 +6,15 @@ from collections.abc import Iterable
 import pandas as pd
 
 from herdlib.errors import HerdError
+from herdlib.logs.judges import wins_the_vote
 from herdlib.logs.labels import is_label, label, sort_of
+from herdlib.measures.agents import is_right
 from herdlib.parsing.failures import is_failure
 
 # With fewer items, every answer may simply be wrong.
 FEWEST_ITEMS = 3
+# With fewer debates, every vote may simply be right.
+FEWEST_DEBATES = 10
 
 
 def check_answers(turns: pd.DataFrame, name: str) -> None:
@@ -33,6 +37,16 @@ def check_answers(turns: pd.DataFrame, name: str) -> None:
             f"In {name}, {len(unread):,} of {len(turns):,} answers are unreadable, such as "
             f"{_some(unread)}{golds if len(marked) else ''}. Name all the allowed answers, as in "
             "--labels keep,revise,drop, or the field that holds them, with --column answer=NAME."
+        )
+
+
+def check_gold(turns: pd.DataFrame, name: str) -> None:
+    """A debate's field called `answer` may as well be what the group decided."""
+    wins = wins_the_vote(turns, is_right(turns["answer"], turns["gold"]).fillna(False))
+    if len(wins) >= FEWEST_DEBATES and wins.all():
+        raise HerdError(
+            f"In {name}, each debate's answer is its last vote, so that may be no gold. If it is "
+            "the gold, pass --column gold=answer. If it is the group's, rename it final_answer."
         )
 
 

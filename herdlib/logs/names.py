@@ -45,8 +45,8 @@ NAMES = {
     ),
     "gold": (
         "gold(answer|label)?",
-        "(correct|right|true|expected|reference)(answer|label|verdict|decision)"
-        "|groundtruth(answer)?|answerkey|gt",
+        "(correct|right|true|expected|reference)(answer|label|verdict|decision|option|choice|letter)"
+        "|groundtruth(answer|label)?|answerkey|gt",
     ),
     "trial": (f"trial{ID}", f"(run|repeat|repetition|epoch){ID}"),
     "condition": (f"condition{ID}",),
@@ -55,11 +55,15 @@ NAMES = {
 VAGUE = {
     "item": ("u?u?id|idx|index", "task|input|query|topic|claim", "prompt"),
     "agent": ("(your)?name|sender|author|source", f"(judge)?model{ID}|llm|provider{ID}", "role"),
-    "gold": ("truth|expected|target|references?", "answer|label"),
+    "gold": ("truth|expected|target|references?", "answer|label", "correct|key"),
 }
 REPLY = f"(raw|full|final|model|agent)?({_REPLY})(text|raw)?|raw\\w*answer|\\w*answer(raw|text)"
 SCORE = "(your)?(score|rating)|label"
 ANSWER = "|".join(NAMES["answer"])
+DECISION = (
+    "(judges?|moderator|group|team)?(final)?(verdict|decision)"
+    "|(judges?|moderator|group|team|final)(final)?(answer|choice)"
+)
 USUAL = f"{ANSWER}|{SCORE}|{REPLY}"
 _NOT_SAID = "(?!gold|correct|right|true|expected|reference|ground|possible|has|is|num|changed)"
 OTHER_ANSWER = rf"{_NOT_SAID}\w+({_VERDICT})"

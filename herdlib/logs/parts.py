@@ -1,5 +1,6 @@
 """One file of a log, as turns whose answers are not yet read."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -11,8 +12,9 @@ from herdlib.errors import HerdError
 from herdlib.logs import exported, forms, people, rows, speaking
 from herdlib.logs.chats import NO_REPLY
 from herdlib.logs.fields import texts_of
+from herdlib.logs.judges import JUDGES
 from herdlib.logs.layout import Layout
-from herdlib.logs.names import ROLES, SIBLINGS, Chosen, is_named, round_columns
+from herdlib.logs.names import ANSWER, DECISION, ROLES, SIBLINGS, Chosen, is_named, round_columns
 from herdlib.logs.search import check_other_fields, find_layout
 from herdlib.measures.turns import RUN
 from herdlib.tables import Row, Table
@@ -20,7 +22,10 @@ from herdlib.tables.nested import POSITION, outline
 
 _NO_REPLY = "prompts, thoughts, tool calls or repeats"
 LARGEST_FORM = 50_000
-TOTALS = ("total", "totals", "grand total", "sum", "average", "mean", "majority", "consensus")
+TOTALS = re.compile(
+    r"(?i)((grand|final)[ _-]?)?(totals?|sum|average|mean|majority|plurality|consensus|ensemble)"
+    r"([ _-]?(vote|voting|answer))?:?"
+)
 
 
 @dataclass
@@ -33,6 +38,7 @@ class Account:
     warnings: list[str] = field(default_factory=list)
     kinds: set[str] = field(default_factory=set)  # "exported", "form", "conversation" or "rounds"
     synthetic: bool = False
+    decider: str = ""  # where the log has a decision apart from its turns
 
     def without(self, turns: pd.DataFrame, unwanted: Any, reason: str) -> pd.DataFrame:
         self.skipped[reason] += int(unwanted.sum())
@@ -56,6 +62,8 @@ def read_part(
     every = rows.turns_of(layout)
     if kind != "rounds":
         every = exported.with_own_columns(every, layout.cells, table.name)
+    else:
+        every = _with_decision(every, layout, told)
     turns = rows.numbered(_only_turns(every, layout, labels, told), layout)
     turns, merged = people.with_one_spelling(turns.assign(gold=rows.golds(turns, every, layout)))
     told.notes += merged
@@ -118,6 +126,22 @@ def _tidied(table: Table, form: forms.Form, told: Account) -> Table:
     return Table(table.name, columns, made)
 
 
+def _with_decision(turns: pd.DataFrame, layout: Layout, told: Account) -> pd.DataFrame:
+    """Each debate's decision, from a judge's row that has no round or else from a field."""
+    if layout.of("round") and (has_none := turns["round"] == "").any():
+        judge = turns["agent"][has_none].str.contains(JUDGES, case=False)
+        if (said := turns["answer"][has_none][judge]).any():
+            told.decider = turns["agent"][said.index[0]]
+            by_debate = said.reindex(turns.index).groupby([turns[x] for x in RUN])
+            return turns.assign(decision=by_debate.transform("last"))
+    judges = [x for x in layout.unused(ANSWER, DECISION) if re.search(JUDGES, x, re.IGNORECASE)]
+    for name in [*judges, *layout.unused(DECISION)]:
+        if not layout.varying([name], [*layout.of(*RUN), *layout.debates]):
+            told.decider = name
+            return turns.assign(decision=layout.cells[name].astype(object))
+    return turns
+
+
 def _only_turns(
     turns: pd.DataFrame, layout: Layout, labels: Sequence[str], told: Account
 ) -> pd.DataFrame:
@@ -139,7 +163,7 @@ def _only_turns(
         turns = turns.assign(agent=turns["agent"].replace("", "unnamed"))
     has_round = (turns["round"] != "") | (not layout.of("round"))
     in_a_round = turns["agent"][has_round].unique()
-    agents = [x for x in in_a_round if x and x.casefold().rstrip(":") not in TOTALS]
+    agents = [x for x in in_a_round if x and not TOTALS.fullmatch(x)]
     is_typed = is_wide or not isinstance(table.rows, list)  # and so a blank name is a slip
     slips = is_typed & (turns["agent"] == "") & (turns["answer"] != "") & has_round
     return told.without(turns, ~(turns["agent"].isin(agents) | slips), "summaries")

@@ -8,14 +8,15 @@ from typing import Any
 import pandas as pd
 
 from herdlib.errors import HerdError
-from herdlib.logs import exported, speaking
+from herdlib.logs import exported, judges, speaking
 from herdlib.logs.answers import read_answers
 from herdlib.logs.fields import mapped
 from herdlib.logs.labels import listed_golds, read_gold
-from herdlib.logs.marking import check_answers
-from herdlib.logs.names import FILE, ROLES, Chosen, checked
+from herdlib.logs.marking import check_answers, check_gold
+from herdlib.logs.names import FILE, ROLES, Chosen, checked, plain
 from herdlib.logs.parts import Account, read_part
 from herdlib.logs.sources import Part, Source, parts_of, table_of
+from herdlib.measures.agents import is_right
 from herdlib.measures.turns import AGENT, KEY, RUN
 
 SCHEDULES = ("together", "in turn")
@@ -74,11 +75,15 @@ def open_log(
         _check_groups(turns, name, told)
         turns["answer"], turns["gold"], doubts = read_answers(turns, labels, "form" in told.kinds)
         told.warnings += doubts
-        if "conversation" in told.kinds:
-            is_closing, doubts = speaking.closing_words(turns)
+        if "form" not in told.kinds:
+            is_closing, doubts = speaking.closing_words(turns, "conversation" in told.kinds)
             turns = told.without(turns, is_closing, "closing words")
             told.warnings += doubts
         check_answers(turns, name)
+        if "gold" not in (columns or ()) and "answer" in map(plain, told.roles.get("gold", ())):
+            check_gold(turns, name)
+        if "decision" in turns:
+            turns = _with_decisions(turns, labels, told).drop(columns="decision")
     turns = _with_schedule(turns, schedule, told)
     rounds = turns["round"].rank(method="dense").astype(int) - 1
     turns = turns.assign(round=rounds, numbered=turns["round"]).sort_values(KEY, ignore_index=True)
@@ -116,6 +121,30 @@ def _check_groups(turns: pd.DataFrame, name: str, told: Account) -> None:
                 f"In {name}, no debate has a second {role} if {fields} tells them apart. Name "
                 f"the right fields, as with --column item=NAME, or pass --column {role}=file."
             )
+
+
+def _with_decisions(
+    turns: pd.DataFrame, labels: Sequence[str] | None, told: Account
+) -> pd.DataFrame:
+    """A decision that is logged apart from the turns is a judge's, if it ever overrules the vote.
+
+    One that is always right may be a copy of the gold, and one that nobody gave is something else.
+    """
+    made = turns[turns["decision"].fillna("") != ""].drop_duplicates(RUN)
+    made = made.assign(agent=judges.LOGGED, round=turns["round"].max() + 1, reply=made["decision"])
+    if made["gold"].isna().all():
+        return turns
+    made["answer"] = read_answers(made, labels).answers
+    is_a_judges = re.search(judges.JUDGES, told.decider, re.IGNORECASE)
+    voters = turns.merge(made[[*RUN, "answer"]].dropna(), on=RUN, suffixes=("", "_made"))
+    if (
+        judges.wins_the_vote(voters, voters["answer"] == voters["answer_made"]).all()
+        or (is_right(made["answer"], made["gold"]).all() and not is_a_judges)
+        or made["answer"].isin(turns["answer"].dropna()).mean() <= 0.5
+    ):
+        return turns
+    told.notes.append(f"The decision is that of {told.decider}, which overrules the last vote.")
+    return pd.concat([turns, made], ignore_index=True)
 
 
 def _with_schedule(turns: pd.DataFrame, schedule: str | None, told: Account) -> pd.DataFrame:

@@ -18,12 +18,14 @@ LONGEST_KEY = 2000
 _AROUND_A_NUMBER = re.compile(r"(?i)^.*round[ _-]?(?=\d)|^[^\W\d][^\d.]*|\.[a-z]+$")
 _CALL = "(api|call|parse|parsed|parsing)"
 _ANY_BUT_NO = r"(?!(false|no|none|null|nan?|n/a|-|ok|0|-?\d*\.\d+)$).+"
+_WITHIN_AN_ERROR = re.compile(r"(?<=error)\.(message|code|type)$")
+_BAD_STATUS = r"[\w ]*(error|timed?.?out|rate.?limit\w*|exception)|[45]\d\d"
 # A field's name, the values by which it says that the call failed, and whether it may be a mark.
 _FAILURES = [
-    (f"(is|has|{_CALL})?(error(ed)?|exception)(message|type)?", _ANY_BUT_NO, False),
+    (f"(is|has|{_CALL})?(error(ed)?|exception)(message|msg|type|code)?", _ANY_BUT_NO, False),
     (f"{_CALL}failed|timedout|(is|used)?fallback", "true|yes|1", False),
-    (f"{_CALL}(ok|success)", "false|no|0", False),
-    ("status|finishreason", r"\w*(error|timeout)", False),
+    (f"{_CALL}(ok|success)|valid(parse|json|format)", "false|no|0", False),
+    (f"({_CALL}|http)?status(code)?|finishreason", _BAD_STATUS, False),
     ("failed|status", "true|yes|1|failed|failure", True),
     ("success|succeeded|ok", "false|no|0", True),
 ]
@@ -57,7 +59,8 @@ def _failed(layout: Layout, turns: pd.DataFrame) -> "pd.Series[bool]":
     """The rows that say that the call failed. What they hold is a default, and no vote."""
     failed, answers = pd.Series(False, turns.index), turns["answer"]
     for pattern, values, may_be_a_mark in _FAILURES:
-        for name in layout.level.fields.keys() & layout.unused(pattern):
+        named = (x for x in layout.unused() if is_named(pattern, _WITHIN_AN_ERROR.sub("", x)))
+        for name in layout.level.fields.keys() & named:
             rows = layout.cells[name].str.fullmatch(values, flags=re.I | re.S).astype(bool)
             # A grader's mark goes with several answers, and with all the wrong ones.
             signs = [len(set(answers[rows]) - {""}) > 1, rows.equals(answers != turns["gold"])]

@@ -9,10 +9,15 @@ from herdlib.logs.names import LISTS, VAGUE, Chosen, called, is_named
 from herdlib.logs.shapes import outlined
 from herdlib.measures.turns import RUN
 from herdlib.tables import Table, is_blank
-from herdlib.tables.nested import Level, leaf
+from herdlib.tables.nested import POSITION, Level, leaf
 
 SAMPLE, ALIKE = 500, 0.8
 _EACH = "If each agent has a field of its own, pass --column agent=NAME for each."
+_NUMBERED = re.compile(rf"(?i){names.SIBLINGS}(answer|vote|response)[ _-]?\d+$")
+_ROUNDS_OR_AGENTS = (
+    "has numbered answers, which may be rounds or agents. Pass --column round=NAME for each, in "
+    "order, or --column agent=NAME for each."
+)
 _MARK = r"(is|has|was)\w+|\w*(correct|changed|flipped|success|error(ed)?|failed|valid)|ok"
 
 
@@ -37,7 +42,12 @@ def find_layout(table: Table, chosen: Chosen, file: str) -> Layout:
         raise layout.refusal(
             f"does not say who gave each {answer}. Pass --column agent=NAME. {_EACH}"
         )
+    is_numbered = _NUMBERED.search(layout.level.path) and not chosen.keys() & {"round", "agent"}
+    if is_numbered and layout.of("round")[1:]:
+        raise layout.refusal(_ROUNDS_OR_AGENTS)
     layout.complete()
+    if is_numbered and not _has_a_row_for_each_agent(layout):
+        raise layout.refusal(_ROUNDS_OR_AGENTS)
     for other in (x for x in found if not _lacking(x) and answer not in chosen.get("answer", ())):
         rival = other.of("answer")[0]
         has_voices = other.of("agent") or is_named(f"{names.ANSWER}|{LISTS['answer']}", rival)
@@ -83,6 +93,14 @@ def _promise(layout: Layout) -> tuple[int, ...]:
     is_sure = not any(is_named("|".join(VAGUE["agent"]), x) for x in agents)
     depth = -layout.last if layout.of("agent") else layout.last
     return not _lacking(layout), bool(agents), layout.has_rounds, is_told, is_sure, depth
+
+
+def _has_a_row_for_each_agent(layout: Layout) -> bool:
+    """One row may as well be a whole debate, and a model's answers its samples."""
+    agent = layout.of("agent")[0]
+    if is_named(VAGUE["agent"][1], agent) or (agent == POSITION and not layout.of("item")):
+        return False
+    return bool(layout.varying([agent], layout.of(*RUN)))
 
 
 def _are_apart(one: Level, other: Level) -> bool:

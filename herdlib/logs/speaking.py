@@ -1,10 +1,12 @@
 """Speaking turns: agents reply one after another, and may have heard whatever was said before."""
 
+import re
 from typing import Any
 
 import pandas as pd
 
 from herdlib.errors import HerdError
+from herdlib.logs.judges import titled
 from herdlib.measures.turns import AGENT, RUN
 from herdlib.parsing.failures import is_error_text
 from herdlib.tables.limits import MAX_CELLS
@@ -13,6 +15,15 @@ UNKNOWN = (
     "The log does not say whether the agents of a round heard each other, so figures that depend "
     "on it are left out. Pass --schedule in-turn if each heard all who spoke before it, or "
     "--schedule together if they answered side by side."
+)
+LONGEST_FAREWELL = 160
+_FAREWELL = re.compile(
+    r"(?i)thank|bye\b|terminate|glad|pleasure|(good|great|nice) (discussion|debate|talk|work|job)"
+    r"|nothing (\w+ )?to add|no further|\b(done|concluded|adjourned)\b"
+)
+_CHANGE_OF_MIND = re.compile(
+    r"(?i)convinc|persuad|conced|reconsider|switch|chang\w* my|was wrong|mistake"
+    r"|you('re| are) right|\b(go|side|agree) with|instead|actually|however"
 )
 
 
@@ -23,21 +34,40 @@ def in_rounds(turns: pd.DataFrame) -> pd.DataFrame:
     return turns.assign(round=turns.groupby(AGENT, sort=False).cumcount() + 1)
 
 
-def closing_words(turns: pd.DataFrame) -> tuple["pd.Series[bool]", list[str]]:
-    """What an agent says after its last answer, such as thanks. Like silence, it leaves the vote.
+def closing_words(turns: pd.DataFrame, is_chat: bool) -> tuple["pd.Series[bool]", list[str]]:
+    """Replies such as thanks, which leave the vote as silence does. The list has a warning, if any.
 
-    All that a moderator says counts, since it never answers. The list has a warning, if any.
+    Any other reply with no answer may hide a changed vote, and so stays, as unreadable. Outside a
+    chat only a whole round can close a debate.
     """
-    failed = turns["reply"].map(lambda x: not x or is_error_text(x)).astype(bool)
-    counts = turns["answer"].notna() | failed
-    last = turns["round"].where(counts).groupby([turns[x] for x in AGENT]).transform("max")
-    is_voter = counts.groupby(turns["agent"]).transform("any")
-    is_closing = (turns["round"] > last) | (~is_voter & (turns["agent"][is_voter].nunique() > 1))
+    if (counts := turns["answer"].notna()).all():
+        return ~counts, []
+    said = turns["reply"][~counts].astype(str)
+    counts |= ((said == "") | said.map(is_error_text)).reindex(turns.index, fill_value=False)
+    agents, debates = ([turns[x] for x in key] for key in (AGENT, RUN))
+    last = turns["round"].where(counts).groupby(agents).transform("max")
+    held = turns["answer"].where(turns["round"] == last)
+    agreed = is_chat & (held.groupby(debates).transform("nunique") == 1)
+    signs = said[(turns["round"] > last)[said.index]].map(_signs_of_closing).astype(int)
+    is_closing = signs.reindex(turns.index, fill_value=0) + agreed >= 2
+    if is_chat:  # a moderator has no vote to hide
+        is_voter = counts.groupby(turns["agent"]).transform("any")
+        is_closing |= ~is_voter & (turns["agent"][is_voter].nunique() > 1)
+        spoke_last = turns["round"] == last.fillna(turns["round"].groupby(agents).transform("max"))
+        is_closing |= turns["agent"].isin(titled(turns)) & ~counts & ~spoke_last
+    else:
+        is_closing = is_closing.groupby([*debates, turns["round"]]).transform("all")
     return is_closing, [
         f"Some replies have no answer and were skipped, such as {agent}'s “{reply[:60]}”. If they "
         "hold votes, name the allowed answers with --labels."
         for agent, reply in turns.loc[is_closing, ["agent", "reply"]][:1].to_numpy()
     ]
+
+
+def _signs_of_closing(reply: str) -> int:
+    """Two are needed. A third sign, in a chat, is that all had agreed."""
+    signs = (len(reply) <= LONGEST_FAREWELL) + bool(_FAREWELL.search(reply))
+    return 0 if _CHANGE_OF_MIND.search(reply) else signs
 
 
 def peers_heard(turns: pd.DataFrame) -> "pd.Series[Any]":
