@@ -11,6 +11,8 @@ TITLES = re.compile(
     f"{JUDGES}|aggregat|synthes|summar|supervis|manager|decid|final",
     re.IGNORECASE,
 )
+# In a larger group, one of these may be a student's nickname.
+NO_VOTERS, LARGEST_BENCH = ("judge", "arbiter", "referee"), 6
 LOGGED = "(decision)"  # stands for the agent, where a decision is logged apart from the turns
 
 
@@ -51,6 +53,8 @@ def _judges(turns: pd.DataFrame, place: "pd.Series[int]") -> list[object]:
         all_spoke = first.mask(has_title).groupby(debate).transform("max")
         if ((place == first) & (place > all_spoke))[has_title].all():
             found = titled(turns)
+        elif agent.nunique() <= LARGEST_BENCH:  # it may also rule on every round
+            found = [name for name in titled(turns) if str(name).casefold() in NO_VOTERS]
     if is_last.groupby(agent, sort=False).all().any() and turns.duplicated(AGENT).any():
         alone = (is_last & (is_last.groupby(debate).transform("sum") == 1)).groupby(agent)
         found += [name for name, closes in (alone.all() & (alone.size() > 1)).items() if closes]

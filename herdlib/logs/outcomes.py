@@ -24,7 +24,7 @@ class Outcomes(NamedTuple):
     `judged`, `decision`  a judge decided, and the chance that it, or else the last vote, is right
     `alone_first`         every first answer is known to have been given alone
     `one_agent`           the accuracy of an answer given alone
-    `silent_vote`         that of one vote with no talk: the first, or else the control's
+    `silent_vote`         that of one vote with no talk: the control's, or else the first
     `equal_vote`          that of a vote among as many answers as the debate's, with no talk
     `all_rounds`          that of one vote among all the debate's answers
     `answers`, `tokens`   what the voters took, also with _first. `tokens_alone` is for one answer
@@ -111,16 +111,18 @@ def _debates(
 
 
 def _with_control(debates: pd.DataFrame, control: pd.DataFrame) -> pd.DataFrame:
-    """Each round of the control is a group that has not talked. A debate's own first vote is kept
-    if it was given alone, since it shares its luck with the last."""
+    """Each round of the control is a group that has not talked. One of equal size comes before a
+    debate's first vote, since a log's rounds do not prove that agents answered side by side."""
     keys = ["item", "trial"] if set(debates["trial"]) <= set(control["trial"]) else ["item"]
     honest = measures.group_outcomes(free_seats(control)).set_index(keys)
     first, _ = _ends(measures.group_outcomes(control))
     found = _lock_ins(honest).groupby(keys).mean().add_suffix("_alone")
     found = found.join(_one_agent(free_seats(control), keys))
     found["silent_vote"] = first["lots"].groupby(keys).mean()
+    found["size"] = first["agents"].groupby(keys).max()
     found = debates[keys].join(found, on=keys).drop(columns=keys)
-    found["silent_vote"] = debates["silent_vote"].fillna(found["silent_vote"])
+    own = debates["silent_vote"].mask(found.pop("size") == debates["agents_first"])
+    found["silent_vote"] = own.fillna(found["silent_vote"])
     sizes = debates.set_index(RUN)["answers"]
     found["equal_vote"] = measures.rival_votes(sizes, control, keys).to_numpy()
     return debates.assign(**found.fillna(debates))

@@ -12,7 +12,7 @@ from herdlib.logs import exported, judges, speaking
 from herdlib.logs.answers import read_answers
 from herdlib.logs.fields import mapped
 from herdlib.logs.labels import listed_golds, read_gold
-from herdlib.logs.marking import check_answers, check_gold
+from herdlib.logs.marking import FEWEST_DEBATES, check_answers, check_gold
 from herdlib.logs.names import FILE, ROLES, Chosen, checked, plain
 from herdlib.logs.parts import Account, read_part
 from herdlib.logs.sources import Part, Source, parts_of, table_of
@@ -126,9 +126,9 @@ def _check_groups(turns: pd.DataFrame, name: str, told: Account) -> None:
 def _with_decisions(
     turns: pd.DataFrame, labels: Sequence[str] | None, told: Account
 ) -> pd.DataFrame:
-    """A decision that is logged apart from the turns is a judge's, if it ever overrules the vote.
+    """A decision that is logged apart from the turns becomes a judge's turn.
 
-    One that is always right may be a copy of the gold, and one that nobody gave is something else.
+    Unless it is named as a judge's, it may be a copy of the last vote or of the gold.
     """
     made = turns[turns["decision"].fillna("") != ""].drop_duplicates(RUN)
     made = made.assign(agent=judges.LOGGED, round=turns["round"].max() + 1, reply=made["decision"])
@@ -137,13 +137,14 @@ def _with_decisions(
     made["answer"] = read_answers(made, labels).answers
     is_a_judges = re.search(judges.JUDGES, told.decider, re.IGNORECASE)
     voters = turns.merge(made[[*RUN, "answer"]].dropna(), on=RUN, suffixes=("", "_made"))
-    if (
+    adds_nothing = (
         judges.wins_the_vote(voters, voters["answer"] == voters["answer_made"]).all()
-        or (is_right(made["answer"], made["gold"]).all() and not is_a_judges)
-        or made["answer"].isin(turns["answer"].dropna()).mean() <= 0.5
-    ):
+        or is_right(made["answer"], made["gold"]).all()
+    )
+    is_an_answer = made["answer"].isin(turns["answer"].dropna()).mean() > 0.5
+    if not is_an_answer or (adds_nothing and not is_a_judges):
         return turns
-    told.notes.append(f"The decision is that of {told.decider}, which overrules the last vote.")
+    told.notes.append(f"The decision is that of {told.decider}.")
     return pd.concat([turns, made], ignore_index=True)
 
 
@@ -151,6 +152,8 @@ def _with_schedule(turns: pd.DataFrame, schedule: str | None, told: Account) -> 
     """What Herd wrote of a schedule stands. Elsewhere the user's word does, and then the log's."""
     if "peers" in turns:
         return turns.replace({"schedule": {"unknown": schedule or "unknown"}})
+    if not schedule and (turns["schedule"] == "").all() and _open_with_one_voice(turns):
+        schedule = "unknown"
     stated = {re.sub("[-_]", " ", x.casefold()) or "together" for x in turns["schedule"].unique()}
     schedule = schedule or next((x for x in SCHEDULES if stated == {x}), "unknown")
     if schedule != "together" or "conversation" in told.kinds:
@@ -161,6 +164,14 @@ def _with_schedule(turns: pd.DataFrame, schedule: str | None, told: Account) -> 
     if schedule == "unknown":
         told.warnings.append(speaking.UNKNOWN)
     return turns.assign(schedule=schedule, peers=speaking.peers_heard(turns))
+
+
+def _open_with_one_voice(turns: pd.DataFrame) -> bool:
+    """If first answers never differ, the agents may have copied the first."""
+    first = turns[turns["round"] == turns["round"].min()].dropna(subset="answer")
+    said = first.groupby(RUN, sort=False)["answer"].agg(["size", "nunique"]).query("size > 1")
+    is_one_voice = len(said) >= FEWEST_DEBATES and said["nunique"].max() == 1
+    return bool(is_one_voice and turns["round"].nunique() > 1)
 
 
 def _summary(fields: Chosen, told: Account) -> str:

@@ -50,11 +50,13 @@ def closing_words(turns: pd.DataFrame, is_chat: bool) -> tuple["pd.Series[bool]"
     agreed = is_chat & (held.groupby(debates).transform("nunique") == 1)
     signs = said[(turns["round"] > last)[said.index]].map(_signs_of_closing).astype(int)
     is_closing = signs.reindex(turns.index, fill_value=0) + agreed >= 2
-    if is_chat:  # a moderator has no vote to hide
+    if is_chat:  # a moderator has no vote to hide, but most of a panel are not moderators
         is_voter = counts.groupby(turns["agent"]).transform("any")
-        is_closing |= ~is_voter & (turns["agent"][is_voter].nunique() > 1)
+        has_title = turns["agent"].isin(titled(turns))
+        voters, mute = (turns["agent"][x].nunique() for x in (is_voter, ~is_voter & ~has_title))
+        is_closing |= ~is_voter & (voters >= max(2, mute))
         spoke_last = turns["round"] == last.fillna(turns["round"].groupby(agents).transform("max"))
-        is_closing |= turns["agent"].isin(titled(turns)) & ~counts & ~spoke_last
+        is_closing |= has_title & ~counts & ~spoke_last
     else:
         is_closing = is_closing.groupby([*debates, turns["round"]]).transform("all")
     return is_closing, [

@@ -126,8 +126,8 @@ def unanimity(score: Score) -> Table:
         },
     }
     caption = (
-        "Shares of the groups. The last row sets groups that talk made unanimous beside those "
-        "that were so from the start."
+        "Shares of the groups. Where any are unanimous, the accuracy of those that talk made so "
+        "is set beside that of those that were so from the start."
     )
     return Table("How far to trust unanimity", rows if score.talks else {}, caption)
 

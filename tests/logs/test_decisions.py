@@ -139,3 +139,37 @@ def test_more_ways_to_say_that_a_call_failed(failure):
 def test_minus_one_among_numbered_options_is_no_answer():
     first, *rest = rows({0: (0, 1), 1: (1, 2), 2: (2, 0)})
     assert read_log([first | {"answer": -1}, *rest])["answer"].isna().sum() == 1
+
+
+def test_a_judge_who_rules_on_every_round_is_no_voter():
+    rulings = [x | {"agent": "Judge"} for x in rows() if x["agent"] == "cy"]
+    assert numbers(rows() + rulings)["harm"] == 1
+
+
+def test_a_judges_field_settles_a_tie():
+    assert numbers([x for x in rows(judge_verdict=1) if x["agent"] != "bo"])["harm"] == 0.5
+
+
+def test_most_of_a_panel_are_not_skipped_for_being_unreadable():
+    vague = [(name, "The second one, surely.") for name in ("cy", "di", "ed")]
+    assert numbers(chats(*VOTES[:2], *vague, *VOTES[:2]))["unreadable"] == 12
+
+
+def copied(items):
+    """Everybody gives the first speaker's answer, which is wrong on every other item."""
+    return [x | {"answer": "AB"[x["item"] % 2]} for x in rows(dict.fromkeys(range(items), "AB"))]
+
+
+def test_first_answers_that_never_differ_may_have_been_copied():
+    found = score_log(copied(80), max_harm=0.05).numbers
+    assert (found["harm"], found["gate"]["verdict"]) == (None, "cannot tell")
+
+
+def test_a_logs_own_control_comes_before_its_first_round():
+    alone = [x | {"condition": "alone"} for x in rows(dict.fromkeys(range(4), "AB"))]
+    assert numbers([x | {"condition": "talk"} for x in copied(4)] + alone)["harm"] == 0.5
+
+
+def test_a_control_of_one_agent_does_not_replace_the_first_vote():
+    alone = [x | {"condition": "alone"} for x in rows() if x["agent"] == "cy"]
+    assert numbers([x | {"condition": "talk"} for x in rows()] + alone)["harm"] == 0
