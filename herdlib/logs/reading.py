@@ -15,6 +15,7 @@ from herdlib.logs.labels import listed_golds, read_gold
 from herdlib.logs.marking import FEWEST_DEBATES, check_answers, check_gold
 from herdlib.logs.names import FILE, ROLES, Chosen, checked, plain
 from herdlib.logs.parts import Account, read_part
+from herdlib.logs.search import SAMPLE
 from herdlib.logs.sources import Part, Source, parts_of, table_of
 from herdlib.measures.agents import is_right
 from herdlib.measures.turns import AGENT, KEY, RUN
@@ -167,11 +168,14 @@ def _with_schedule(turns: pd.DataFrame, schedule: str | None, told: Account) -> 
 
 
 def _open_with_one_voice(turns: pd.DataFrame) -> bool:
-    """If first answers never differ, the agents may have copied the first."""
+    """If first answers never differ, even when wrong, the agents may have copied the first."""
     first = turns[turns["round"] == turns["round"].min()].dropna(subset="answer")
+    if first.head(SAMPLE).drop_duplicates([*RUN, "answer"]).duplicated(RUN).any():
+        return False  # most logs are settled here, at no cost
     said = first.groupby(RUN, sort=False)["answer"].agg(["size", "nunique"]).query("size > 1")
     is_one_voice = len(said) >= FEWEST_DEBATES and said["nunique"].max() == 1
-    return bool(is_one_voice and turns["round"].nunique() > 1)
+    is_ever_wrong = not is_right(first["answer"], first["gold"]).fillna(False).all()
+    return bool(is_one_voice and is_ever_wrong and turns["round"].nunique() > 1)
 
 
 def _summary(fields: Chosen, told: Account) -> str:
