@@ -40,9 +40,10 @@ def closing_words(turns: pd.DataFrame, is_chat: bool) -> tuple["pd.Series[bool]"
     Any other reply with no answer may hide a changed vote, and so stays, as unreadable. Outside a
     chat only a whole round can close a debate.
     """
-    if (counts := turns["answer"].notna()).all():
-        return ~counts, []
+    counts = turns["answer"].notna()
     said = turns["reply"][~counts].astype(str)
+    if said.empty or not (is_chat or any(map(_FAREWELL.search, said.unique()))):
+        return pd.Series(False, turns.index), []
     counts |= ((said == "") | said.map(is_error_text)).reindex(turns.index, fill_value=False)
     agents, debates = ([turns[x] for x in key] for key in (AGENT, RUN))
     last = turns["round"].where(counts).groupby(agents).transform("max")
