@@ -178,6 +178,18 @@ def _obstacle(score: Score, limits: Limits) -> Obstacle | None:
             "Over a tenth of the first or last replies give no answer that can be read. Have the "
             "prompt ask for one, or check --labels.",
         )
+    if (score.last["agents"] / score.last["agents_first"]).mean() < 1 - MUCH_UNREAD:
+        return Obstacle(
+            "dropouts",
+            "Over a tenth of the agents are missing from their debate's last round. Log their "
+            "answers, or repeat the last one that each gave.",
+        )
+    if score.verdicts.empty and (judge := score.silent_judge):
+        return Obstacle(
+            "unreadable",
+            f"The agent {judge} never gives an answer that can be read, so the decision is "
+            "unknown. Have its prompt ask for one, or leave it out if it does not decide.",
+        )
     if has_gold and not score.is_ever_right:
         return Obstacle("never right", "No answer matches its gold. Check how both are written.")
     return None

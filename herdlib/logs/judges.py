@@ -32,6 +32,12 @@ def voters_and_verdicts(turns: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame
     return turns[~is_judge] if is_judge.any() else turns, verdicts[is_final]
 
 
+def silent_judge(turns: pd.DataFrame) -> str | None:
+    """An agent whose title says that it decides, and none of whose replies can be read."""
+    readable = turns["answer"].notna().groupby(turns["agent"], sort=False).any()
+    return next((str(x) for x in readable.index[~readable] if str(x).casefold() in NO_VOTERS), None)
+
+
 def titled(turns: pd.DataFrame) -> list[object]:
     """The agents with a title such as judge, unless all have one."""
     agents = turns["agent"].unique()

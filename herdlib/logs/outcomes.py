@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from herdlib import measures
-from herdlib.logs.judges import voters_and_verdicts
+from herdlib.logs.judges import silent_judge, voters_and_verdicts
 from herdlib.logs.speaking import standing
 from herdlib.measures.agents import is_right
 from herdlib.measures.turns import RUN, answered_alone, free_seats, present
@@ -37,10 +37,11 @@ class Outcomes(NamedTuple):
     verdicts: pd.DataFrame
     debates: pd.DataFrame
     control: pd.DataFrame
+    silent_judge: str | None
 
     def of_condition(self, name: str) -> "Outcomes":
-        moves, groups, verdicts, debates = (x[x["condition"] == name] for x in self[:-1])
-        return Outcomes(moves, groups, verdicts, debates, self.control)
+        moves, groups, verdicts, debates = (x[x["condition"] == name] for x in self[:4])
+        return Outcomes(moves, groups, verdicts, debates, self.control, self.silent_judge)
 
 
 def outcomes_of(table: pd.DataFrame) -> Outcomes:
@@ -57,7 +58,7 @@ def outcomes_of(table: pd.DataFrame) -> Outcomes:
         x.assign(**{key: names[key].take(x[key]).to_series(x.index) for key in RUN})
         for x in _measured(*numbered)
     )
-    return Outcomes(moves, groups, verdicts, debates, control)
+    return Outcomes(moves, groups, verdicts, debates, control, silent_judge(table))
 
 
 def _measured(

@@ -43,7 +43,8 @@ class Score:
         against: "Score | EarlierAudit | None" = None,
     ) -> None:
         self._outcomes = turns if isinstance(turns, Outcomes) else outcomes_of(turns)
-        self.moves, self.groups, self.verdicts, self.last, self.control = self._outcomes
+        self.moves, self.groups, self.verdicts, self.last, self.control = self._outcomes[:5]
+        self.silent_judge = self._outcomes.silent_judge
         self.turns, self.origin, self.against = self.moves, origin, against
         self.notes, self.cautions = notes, cautions
 

@@ -173,3 +173,16 @@ def test_a_logs_own_control_comes_before_its_first_round():
 def test_a_control_of_one_agent_does_not_replace_the_first_vote():
     alone = [x | {"condition": "alone"} for x in rows() if x["agent"] == "cy"]
     assert numbers([x | {"condition": "talk"} for x in rows()] + alone)["harm"] == 0
+
+
+def test_a_decision_that_is_not_in_the_log_cannot_pass():
+    items = dict.fromkeys(range(100), "AB")
+    ruling = {"round": 2, "agent": "judge", "answer": "I side with the one who dissented."}
+    mute = [{"item": x, **ruling} for x in items]
+    left = [x for x in rows(items) if x["round"] == 0 or x["agent"] == "ada"]
+    gates = [numbers(x, max_harm=0.05)["gate"] for x in (rows(items), rows(items) + mute, left)]
+    assert [(gate["passed"], gate["cause"]) for gate in gates] == [
+        (True, None),
+        (False, "unreadable"),
+        (False, "dropouts"),
+    ]
