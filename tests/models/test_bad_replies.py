@@ -26,7 +26,7 @@ ERRORS = [
 
 
 def alone(model, asked=None, **design):
-    return run(model, [asked or question()], {"c": Debate()}, rounds=0, **design)
+    return run(model, [asked or question()], {"c": Debate(heard=0)}, rounds=0, **design)
 
 
 @pytest.mark.parametrize("samples", [None, 1])
@@ -124,7 +124,7 @@ def test_a_function_that_hangs_times_out_and_the_run_resumes(how):
 
     def ask(timeout):
         model = open_model(plain if how == "plain" else later, concurrency=1, timeout=timeout)
-        return run(model, [question(str(n)) for n in range(3)], {"c": Debate()}, rounds=0)
+        return run(model, [question(str(n)) for n in range(3)], {"c": Debate(heard=0)}, rounds=0)
 
     try:
         assert "timed out on questions/2: it gave no reply in 1 s" in failure(ask, 1)
@@ -161,7 +161,7 @@ async def blocking(messages):
 for agent in (in_a_thread, in_a_pool, blocking, lambda messages: time.sleep(9999)):
     try:
         model = herd.open_model(agent, timeout=0.5)
-        herd.run(model, herd.load_questions("starter")[:2], {"c": herd.Debate()})
+        herd.run(model, herd.load_questions("starter")[:2], {"c": herd.Debate(heard=0)})
     except herd.HerdError as error:
         print(error)
 """

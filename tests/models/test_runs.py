@@ -176,7 +176,12 @@ def test_each_reply_serves_one_finished_run_and_none_is_paid_for_twice(
         later()
         agent.calls, agent.room, new = 0, room, sorted(cases - waiting)
         with suppress(HerdError):
-            run(agent.open(), [QUESTIONS[n] for n in sorted(cases)], {"c": Debate()}, rounds=0)
+            run(
+                agent.open(),
+                [QUESTIONS[n] for n in sorted(cases)],
+                {"c": Debate(heard=0)},
+                rounds=0,
+            )
         assert agent.calls == min(room, len(new))
         waiting = waiting - cases if room >= len(new) else waiting | set(new[:room])
 
@@ -209,7 +214,8 @@ def test_a_script_that_is_killed_resumes_and_is_then_asked_afresh(tmp_path):
 
 CHAPTER = """
 from herdlib import Debate, load_questions, open_model, run
-run(open_model(model, **model_options), load_questions("starter")[:{}], {{"c": Debate()}}, rounds=0)
+questions = load_questions("starter")[:{}]
+run(open_model(model, **model_options), questions, {{"c": Debate(heard=0)}}, rounds=0)
 """
 MINE = """
 from pathlib import Path

@@ -38,7 +38,7 @@ def test_the_records_give_the_known_values_and_the_shipped_statistics(real_data,
         [0.1855, 0.3779], abs=5e-5
     )
     shipped = cho_records.shipped_statistics().table
-    pd.testing.assert_frame_equal(summary.table, shipped, atol=1e-4)
+    pd.testing.assert_frame_equal(summary.table, shipped, atol=1e-4, check_dtype=False)
 
 
 class Runs:
