@@ -46,8 +46,7 @@ def test_the_new_design_becomes_a_chapter_with_a_figure_a_claim_and_a_null_resul
         nbformat.write(new_notebook(cells=cells), tmp_path / "notebooks/minority.ipynb")
         return helpers.herdlib("build", cwd=tmp_path)
 
-    first, *others = python_blocks("add-an-experiment")
-    blocks, out = [first, *(block for block in others if "JANE" in block)], tmp_path / "_build"
+    blocks, out = python_blocks("add-an-experiment"), tmp_path / "_build"
     shutil.copytree(ROOT / "book/_static", tmp_path / "book/_static")
     shutil.copy(ROOT / "_config.yml", tmp_path)
     (tmp_path / "notebooks").mkdir()

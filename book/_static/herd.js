@@ -52,5 +52,11 @@ addEventListener("DOMContentLoaded", () => {
   addEventListener("resize", () => width !== (width = innerWidth) && fitTables(document));
   addEventListener("toggle", ({ target }) => target.open && fitTables(target), true);
 });
-addEventListener("load", () => (fitTables(document), revealTarget()));
+addEventListener("load", () => {
+  fitTables(document);
+  // Widgets above the target grow after the page has loaded, so follow it until the reader moves.
+  const follower = new ResizeObserver(revealTarget);
+  follower.observe(document.body);
+  for (const move of ["wheel", "pointerdown", "keydown"]) addEventListener(move, () => follower.disconnect(), true);
+});
 addEventListener("hashchange", revealTarget);
