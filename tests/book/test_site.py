@@ -78,7 +78,7 @@ def test_the_crowd_widget_shows_the_runs_own_numbers(page, built):
 def test_every_choice_of_every_menu_changes_the_picture(page, built, name):
     widget = chapter(page, built, name)
     for slider in widget.locator("input[type=range]").all()[:1]:
-        slider.fill("0.5" if name in ("phase_diagram", "knobs") else "3")
+        slider.fill("0.5" if name == "knobs" else "3")  # so hot that no two debates are alike
     menus = widget.locator("select").all()
     assert menus
     for menu in menus:
