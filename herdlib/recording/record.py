@@ -84,6 +84,7 @@ def _ask(name: str, model: Model, pools: Sequence[Sequence[Any]]) -> tuple[Any, 
 def _save(name: str, model: Model, results: Any, replies: Any, **progress: Any) -> None:
     recipe = RECIPES[name]
     cells = " ".join(str(recipe.design.__doc__).split())
+    server = " --base-url URL" if recipe.model.startswith("openai:") else ""
     write_recording(
         recordings.RECORDINGS / name,
         results,
@@ -91,5 +92,5 @@ def _save(name: str, model: Model, results: Any, replies: Any, **progress: Any) 
         model=recipe.model,
         identity={k: v for k, v in model.backend.identity.items() if k != "base_url"},
         design={"sources": recipe.sources, "cells": cells, **progress},
-        command=f"herdlib record {name}" + " --base-url URL" * recipe.model.startswith("openai:"),
+        command=f"herdlib record {name}{server}",
     )
