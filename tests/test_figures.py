@@ -54,6 +54,16 @@ def test_a_table_of_rates_is_drawn_along_its_column_and_saved(rates, tmp_path):
     assert saved[["peers", "value", "n"]].equals(rates[["peers", "value", "n"]])
 
 
+def test_silent_peers_are_grey_beside_published_values_and_the_key_keeps_its_colour():
+    ours = {"Silent peers": 0.1, "Baseline": 0.5}
+    data = {MAIN: ours, Origin("published", "a paper"): {"Baseline": 0.4}}
+    figure = drawn(show.dots, data, title="Title", x="Flips")
+    dots = figure.axes[0].collections[1]
+    inks = dict(zip(dots.get_offsets()[:, 0], map(to_hex, dots.get_facecolors()), strict=True))
+    assert inks == {0.1: CONTROL_GREY, 0.5: MAIN.colour}
+    assert to_hex(figure.legends[0].legend_handles[0].get_facecolors()[0]) == MAIN.colour
+
+
 @pytest.mark.parametrize(
     ("part", "x", "message"),
     [

@@ -38,13 +38,17 @@ def dots(
     keys = len(series) if len(series) > 1 and [one.name for one in series] != rows else 0
     pitch = max(0.16 + 0.12 * len(series) if share_rows else 0, 0.06 + 0.17 * lines)
     figure, axes = canvas(title, 1.3 + len(rows) * pitch + 0.2 * keys)
-    for number, (one, (colour, marker)) in enumerate(zip(series, _looks(series), strict=True)):
-        points = one.points
+    looks = _looks(series)
+    markers_differ = len({marker for _, marker in looks}) == len(series)
+    for number, (one, (colour, marker)) in enumerate(zip(series, looks, strict=True)):
+        # Controls go last, since the key takes its colour from the first dot.
+        points = one.points.iloc[
+            np.argsort(list(map(_is_control, one.points.index)), kind="stable")
+        ]
         offset = min(0.22, 0.8 / len(series)) * (number - (len(series) - 1) / 2)
         heights = [rows.index(row) + (offset if share_rows else 0) for row in points.index]
         inks = [
-            CONTROL_GREY if len(series) == 1 and _is_control(row) else colour
-            for row in points.index
+            CONTROL_GREY if markers_differ and _is_control(row) else colour for row in points.index
         ]
         axes.hlines(heights, points["low"], points["high"], colors=inks or colour, linewidth=2)
         fills = "white" if one.origin.kind == "published" else inks or colour
@@ -196,7 +200,7 @@ def _unless_passed(limits: Range, values: list[Any]) -> Range:
 
 
 def _is_control(name: object) -> bool:
-    return "control" in str(name).lower()
+    return any(words in str(name).lower() for words in ("control", "silent peer"))
 
 
 def _looks(series: list[Series]) -> list[tuple[str, str]]:
