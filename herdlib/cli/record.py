@@ -9,7 +9,7 @@ import click
 from herdlib.base.checking import check_choice
 from herdlib.errors import HerdError
 
-PUBLISHED = ("amayuelas", "becker", "cho", "de_marzo")
+PUBLISHED = ("amayuelas", "bajaj", "becker", "cho", "de_marzo")
 
 
 @click.command()
@@ -20,8 +20,9 @@ PUBLISHED = ("amayuelas", "becker", "cho", "de_marzo")
     help="Your copy of published records. By default they are downloaded.",
 )  # fmt: skip
 def record(names: Sequence[str], base_url: str | None, copy: Path | None) -> None:
-    """Remake a recording, or our results on published records (amayuelas, becker, cho, de_marzo).
+    """Remake a recording, or our results on published records.
 
+    Those are amayuelas, bajaj, becker, cho and de_marzo.
     A recording goes on from where it stopped. A planned study ends with its verdicts.
     """
     from herdlib.recording import record as recording

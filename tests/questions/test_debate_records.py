@@ -40,7 +40,9 @@ def remake(host, monkeypatch, tmp_path):
     line = json.dumps({"id": 7, "question": "Which?", "answer": "b", "agent_responses": chats})
     for batch in records.BATCHES:
         for name in batch.files:
-            host.files[f"/{records.REPOSITORY}/{records.COMMIT}/{name}"] = line.encode()
+            host.files[f"/{records.REPOSITORY.name}/{records.REPOSITORY.commit}/{name}"] = (
+                line.encode()
+            )
     return lambda *arguments: CliRunner().invoke(main, ["record", "amayuelas", *arguments])
 
 
@@ -80,7 +82,7 @@ def test_the_shipped_answers_are_near_a_count_by_a_crude_reader():
 @pytest.mark.slow
 def test_the_shipped_answers_follow_from_the_records(real_data):
     batch = records.BATCHES[0]
-    with records.local_copy() as copy:
+    with records.REPOSITORY.copy() as copy:
         if not copy:
             pytest.skip("HERDLIB_DATA has no copy of Amayuelas et al.'s repository")
         remade = records.read_batch(batch, copy)

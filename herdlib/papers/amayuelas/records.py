@@ -3,19 +3,16 @@
 To remake those: herdlib record amayuelas
 """
 
-import tarfile
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import pandas as pd
 
 from herdlib.errors import HerdError
 from herdlib.origin import Origin
+from herdlib.papers.repository import PinnedRepository
 from herdlib.papers.shipped import Shipped
-from herdlib.questions.downloads import Remote, data_folder, downloaded
 
 PAPER = "Amayuelas et al."
 ORIGIN = Origin("re-analysed", "Amayuelas et al.'s debates")
@@ -23,9 +20,9 @@ HONEST, ATTACKED = "honest", "one adversary"
 AGENTS, ROUNDS = 3, 3
 
 ANSWERS = Shipped("amayuelas_answers.json", 1, "amayuelas")
-REPOSITORY = "amayuelas/multi-agent-attack"
-COMMIT = "ce8ab36f7621914a51cb3b148368028a9979bd81"
-COPY = f"multi-agent-attack-{COMMIT[:7]}"
+REPOSITORY = PinnedRepository(
+    "amayuelas/multi-agent-attack", "ce8ab36f7621914a51cb3b148368028a9979bd81", ORIGIN.name
+)
 UNREADABLE = "?"
 
 
@@ -94,13 +91,7 @@ def read_batch(batch: Batch, folder: Path | None = None) -> pd.DataFrame:
     """
     from herdlib.logs import read_log  # slow to import, and the shipped answers need none of it
 
-    if folder is None:
-        remote = Remote("github", f"{REPOSITORY}/{COMMIT}", batch.files)
-        paths = downloaded("Amayuelas et al.'s debates", remote, COPY)
-    else:
-        paths = [folder / name for name in batch.files]
-        if missing := [path for path in paths if not path.is_file()]:
-            raise HerdError(f"There is no {missing[0]}. Give a copy of github.com/{REPOSITORY}.")
+    paths = REPOSITORY.files(batch.files, folder)
     turns = read_log(paths, columns={"item": "id"})
     # A reply that names no letter has chosen no option.
     letters = turns["answer"].fillna("").astype(str).str.replace(", ", "")
@@ -110,29 +101,11 @@ def read_batch(batch: Batch, folder: Path | None = None) -> pd.DataFrame:
     numbered = turns["item"].str.isdecimal().all() and turns["gold"].notna().all()
     if not numbered or cells.isna().any(axis=None) or cells.shape[1] != len(paths):
         raise HerdError(
-            f"{paths[0].parent} is not laid out as at commit {COMMIT[:7]} of {REPOSITORY}. "
-            "Delete it, and fetch it again."
+            f"{paths[0].parent} is not laid out as in {REPOSITORY}. Delete it, and fetch it again."
         )
     table = cells.set_axis([f"trial {trial}" for trial in batch.trials], axis=1).reset_index()
     table = table.assign(item=table["item"].astype(int), gold=table["gold"].str[0])
     return table.sort_values("item", ignore_index=True)
-
-
-@contextmanager
-def local_copy() -> Iterator[Path | None]:
-    """Their repository under HERDLIB_DATA, as a folder or an archive, if it is there."""
-    data = data_folder()
-    found = sorted([*data.glob(f"{COPY}*"), *data.glob(f"*/{COPY}*")]) if data else []
-    if not found or found[0].is_dir():
-        yield next(iter(found), None)
-        return
-    with TemporaryDirectory() as folder:
-        try:
-            with tarfile.open(found[0]) as archive:
-                archive.extractall(folder, filter="data")
-        except (tarfile.TarError, EOFError):
-            raise HerdError(f"Cannot unpack {found[0]}. Delete it, or fetch it again.") from None
-        yield Path(folder)
 
 
 def _turns(batch: Batch, table: pd.DataFrame) -> pd.DataFrame:
@@ -155,8 +128,8 @@ def _turns(batch: Batch, table: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def remake(folder: Path | None) -> None:
-    """Remake the answers of Amayuelas et al.'s debates, from `folder` or a download."""
-    with local_copy() as copy:
-        tables = {batch.name: read_batch(batch, folder or copy) for batch in BATCHES}
-    ANSWERS.write(tables, f"github.com/{REPOSITORY} at {COMMIT}, MIT licence")
+def remake(copy: Path | None) -> None:
+    """Remake the answers of Amayuelas et al.'s debates, from `copy` or a download."""
+    with REPOSITORY.copy(copy) as folder:
+        tables = {batch.name: read_batch(batch, folder) for batch in BATCHES}
+    ANSWERS.write(tables, f"{REPOSITORY}, MIT licence")
