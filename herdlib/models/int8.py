@@ -1,11 +1,11 @@
-"""Linear layers in 8-bit integers, multiplied by ONNX Runtime's kernels.
+"""Linear layers in 8-bit integers, and the attention between them, on ONNX Runtime's kernels.
 
 Each token has its own scale and integer sums are exact, so a row's result does not depend on the
 rows beside it.
 """
 
 import math
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -20,24 +20,40 @@ from torch import Tensor
 # A few features are a hundred times the rest, and would leave the rest no precision. Turning each
 # block of this many by one orthogonal matrix, in the input and the weights alike, spreads them out.
 BLOCK = 128
-GRAPH = """
-<ir_version: 9, opset_import: ["" : 18, "com.microsoft" : 1]>
-linear (float[rows, inputs] x) => (float[rows, outputs] y) {
+HEADER = '<ir_version: 9, opset_import: ["" : 18, "com.microsoft" : 1]>'
+ROUNDING = """
+rounding (float[rows, inputs] x) => (uint8[rows, inputs] integers, float[rows] scale) {
     blocks = Reshape(x, as_blocks)
     turned_blocks = MatMul(blocks, turn)
     turned = Reshape(turned_blocks, as_rows)
-    sizes = Abs(turned)
-    largest = ReduceMax <keepdims = 0> (sizes, across)
-    at_least = Max(largest, tiny)
-    scale = Div(at_least, levels)
+    highest = ReduceMax <keepdims = 0> (turned, across)
+    lowest = ReduceMin <keepdims = 0> (turned, across)
+    depth = Neg(lowest)
+    largest = Max(highest, depth, tiny)
+    scale = Div(largest, levels)
     rows = Shape(scale)
     zeros = Expand(zero, rows)
     integers = QuantizeLinear <axis = 0> (turned, scale, zeros)
-    product = com.microsoft.MatMulIntegerToFloat(integers, weight, one, weight_scale, zero)
-    row_scale = Unsqueeze(scale, across)
-    y = Mul(product, row_scale)
 }
 """
+PRODUCT = """
+product (uint8[rows, inputs] integers) => (float[rows, outputs] y) {
+    y = com.microsoft.MatMulIntegerToFloat(integers, weight, one, weight_scale, zero)
+}
+"""
+ATTENTION = """
+attention (
+    double[heads, rows, width] queries, double[heads, slots, width] keys,
+    double[heads, slots, size] values, double[rows, slots] mask
+) => (float[heads, rows, size] y) {
+    scores = com.microsoft.FusedMatMul <transB = 1> (queries, keys)
+    visible = Add(scores, mask)
+    weights = Softmax(visible)
+    mixed = MatMul(weights, values)
+    y = Cast <to = 1> (mixed)
+}
+"""
+ZERO = np.uint8(128)
 
 
 class Int8Linear(torch.nn.Module):
@@ -45,46 +61,30 @@ class Int8Linear(torch.nn.Module):
 
     def __init__(self, weight: Tensor, bias: Tensor | None = None) -> None:
         super().__init__()
-        inputs = weight.shape[1]
-        block = math.gcd(inputs, BLOCK)
-        turn = torch.tensor(hadamard(block) / math.sqrt(block), dtype=torch.float32)
+        turn = _turn(weight.shape[1])
         integers, scales = zip(*(_rounded(rows, turn) for rows in weight.split(256)), strict=True)
-        constants: dict[str, Any] = {
-            "weight": torch.cat(integers, dim=1).numpy(),
-            "weight_scale": torch.cat(scales).numpy(),
-            "turn": turn.numpy(),
-            "as_blocks": np.array([-1, block], np.int64),
-            "as_rows": np.array([-1, inputs], np.int64),
-            "across": np.array([1], np.int64),
-            "zero": np.uint8(128),
-            "one": np.float32(1),
-            "tiny": np.float32(1e-30),
-            "levels": np.float32(127),
-        }
-        graph = onnx.parser.parse_model(GRAPH)
-        graph.graph.initializer.extend(
-            onnx.numpy_helper.from_array(np.asarray(value), name)
-            for name, value in constants.items()
+        self.session = _session(
+            PRODUCT,
+            weight=torch.cat(integers, dim=1).numpy(),
+            weight_scale=torch.cat(scales).numpy(),
+            zero=ZERO,
+            one=np.float32(1),
         )
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = torch.get_num_threads()
-        # There is one session for each layer, and none may hold on to memory or a core.
-        _share_one_arena()
-        options.enable_mem_pattern = False
-        options.add_session_config_entry("session.use_env_allocators", "1")
-        options.add_session_config_entry("session.force_spinning_stop", "1")
-        # Small shares of work, so that a thread which starts late holds nothing up.
-        options.add_session_config_entry("session.dynamic_block_base", "4")
-        self.session = onnxruntime.InferenceSession(
-            graph.SerializeToString(), options, providers=["CPUExecutionProvider"]
-        )
-        self.session._model_bytes = None  # a second copy of the weights, kept only to reload them
         self.bias = None if bias is None else bias.float()
 
     def forward(self, x: Tensor) -> Tensor:
-        [rows] = self.session.run(None, {"x": x.reshape(-1, x.shape[-1]).numpy()})
+        integers, scale = _rounded_input(x)
+        [rows] = self.session.run(None, {"integers": integers})
+        rows *= scale[:, None]
         y = torch.from_numpy(rows).view(*x.shape[:-1], -1)
         return y if self.bias is None else y + self.bias
+
+
+def attention(queries: Tensor, keys: Tensor, values: Tensor, mask: Tensor) -> Tensor:
+    """Softmax attention of scaled queries, summed in float64, twice as fast as torch does it."""
+    inputs = {"queries": queries, "keys": keys, "values": values, "mask": mask}
+    [mixed] = _attention().run(None, {name: array.numpy() for name, array in inputs.items()})
+    return torch.from_numpy(mixed)
 
 
 @torch.no_grad()
@@ -97,6 +97,58 @@ def quantise(model: Any, folder: Path) -> None:
         weight = _opened(files[key]).get_tensor(key) if key in files else layer.weight
         model.set_submodule(name, Int8Linear(weight, layer.bias))
     model.float()
+
+
+# Tensors hash by identity. Queries, keys and values are made from one, and so are gate and up.
+@lru_cache(maxsize=1)
+def _rounded_input(x: Tensor) -> list[Any]:
+    return list(_rounding(x.shape[-1]).run(None, {"x": x.reshape(-1, x.shape[-1]).numpy()}))
+
+
+@cache
+def _rounding(inputs: int) -> Any:
+    turn = _turn(inputs)
+    return _session(
+        ROUNDING,
+        turn=turn.numpy(),
+        as_blocks=np.array([-1, len(turn)], np.int64),
+        as_rows=np.array([-1, inputs], np.int64),
+        across=np.array([1], np.int64),
+        zero=ZERO,
+        tiny=np.float32(1e-30),
+        levels=np.float32(127),
+    )
+
+
+@cache
+def _attention() -> Any:
+    return _session(ATTENTION)
+
+
+def _turn(inputs: int) -> Tensor:
+    block = math.gcd(inputs, BLOCK)
+    return torch.tensor(hadamard(block) / math.sqrt(block), dtype=torch.float32)
+
+
+def _session(text: str, **constants: Any) -> Any:
+    graph = onnx.parser.parse_model(HEADER + text)
+    graph.graph.initializer.extend(
+        onnx.numpy_helper.from_array(np.asarray(value), name) for name, value in constants.items()
+    )
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = torch.get_num_threads()
+    # There is one session for each layer, and none may hold on to memory or a core.
+    _share_one_arena()
+    options.enable_mem_pattern = False
+    options.add_session_config_entry("session.use_env_allocators", "1")
+    options.add_session_config_entry("session.force_spinning_stop", "1")
+    # Small shares of work, so that a thread which starts late holds nothing up.
+    options.add_session_config_entry("session.dynamic_block_base", "4")
+    session = onnxruntime.InferenceSession(
+        graph.SerializeToString(), options, providers=["CPUExecutionProvider"]
+    )
+    session._model_bytes = None  # a second copy of the weights, kept only to reload them
+    return session
 
 
 @cache

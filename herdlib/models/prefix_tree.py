@@ -31,11 +31,14 @@ def obstacle(model: Any) -> str | None:
 
 
 class Branch(NamedTuple):
-    """The new tokens of one prompt: their rows in a pass, and the slots of the whole prompt."""
+    """The new tokens of one prompt: their rows in a pass, and the slots of the whole prompt.
+
+    `mask` is added to the scores. It has those rows once for each head that shares a key.
+    """
 
     rows: slice
     path: Tensor
-    visible: Tensor
+    mask: Tensor
 
 
 class PrefixTree:
@@ -46,6 +49,14 @@ class PrefixTree:
         self.model, self.kept_bytes = model, kept_bytes
         self.kept_as = torch.float16 if steady else model.dtype
         self.summed_as = torch.float64 if steady else model.dtype
+        self._attention = _plain_attention
+        if steady:
+            from herdlib.models.int8 import attention
+
+            self._attention = attention
+        config = model.config.get_text_config()
+        self._heads = config.num_attention_heads
+        self._key_heads = getattr(config, "num_key_value_heads", None) or self._heads
         self.computed = 0  # tokens that went through the model
         self._forget()
 
@@ -90,13 +101,14 @@ class PrefixTree:
             slots = torch.tensor(path)
             self._used[slots] = self._clock
             if count := len(tokens) - first_row:
-                visible = torch.ones(count, len(path), dtype=torch.bool).tril(len(path) - count)
+                mask = torch.full((count, len(path)), -torch.inf, dtype=self.summed_as)
+                mask = mask.triu(len(path) - count + 1).repeat(self._heads // self._key_heads, 1)
                 rows = slice(first_row, len(tokens))
-                branches.append(Branch(rows, slots.to(device), visible.to(device)))
+                branches.append(Branch(rows, slots.to(device), mask.to(device)))
 
         self._branches, self._new = branches, torch.tensor(list(row_of), device=device)
         self.computed += len(tokens)
-        with self._attending():
+        with self._attending(), _last_mlp_only_for(self.model, sorted(set(ends))):
             logits: Tensor = self.model(
                 input_ids=torch.tensor([tokens], device=device),
                 position_ids=torch.tensor([positions], device=device),
@@ -129,11 +141,8 @@ class PrefixTree:
 
     def _usual_size(self) -> int:
         config = self.model.config.get_text_config()
-        heads = getattr(config, "num_key_value_heads", None) or config.num_attention_heads
-        width = (
-            getattr(config, "head_dim", None) or config.hidden_size // config.num_attention_heads
-        )
-        token_bytes = 2 * config.num_hidden_layers * heads * width * self.kept_as.itemsize
+        width = getattr(config, "head_dim", None) or config.hidden_size // self._heads
+        token_bytes = 2 * config.num_hidden_layers * self._key_heads * width * self.kept_as.itemsize
         return int(min(self.kept_bytes // token_bytes, 2**16))
 
     @contextmanager
@@ -155,18 +164,44 @@ class PrefixTree:
             self._kept[layer] = [s.new_empty(len(self._used), *s.shape[1:]) for s in states]
         for kept, state in zip(self._kept[layer], states, strict=True):
             kept[self._new] = state
-        heads, shared, width = query.shape[1], key.shape[1], query.shape[3]
+        heads, width = query.shape[1], query.shape[3]
+        scaled = query[0].to(self.summed_as) * (options.get("scaling") or width**-0.5)
         mixed = []
-        for rows, path, visible in self._branches:
+        for rows, path, mask in self._branches:
             keys, values = (
-                kept.index_select(0, path).to(self.summed_as).transpose(0, 1)[None]
+                kept.index_select(0, path)
+                .transpose(0, 1)
+                .to(self.summed_as, memory_format=torch.contiguous_format)
                 for kept in self._kept[layer]
             )
             # The heads that share keys are stacked as rows, so the keys are read once.
-            queries = query[:, :, rows].to(self.summed_as).reshape(1, shared, -1, width)
-            mask = visible.repeat(heads // shared, 1) if len(visible) > 1 else None
-            found = scaled_dot_product_attention(
-                queries, keys, values, mask, scale=options.get("scaling")
-            )
-            mixed.append(found.reshape(heads, len(visible), -1).transpose(0, 1).to(query.dtype))
+            queries = scaled[:, rows].reshape(len(keys), -1, width)
+            found = self._attention(queries, keys, values, mask)
+            mixed.append(found.reshape(heads, rows.stop - rows.start, -1).transpose(0, 1))
         return torch.cat(mixed)[None], None
+
+
+def _plain_attention(queries: Tensor, keys: Tensor, values: Tensor, mask: Tensor) -> Tensor:
+    return scaled_dot_product_attention(queries[None], keys[None], values[None], mask, scale=1)[0]
+
+
+@contextmanager
+def _last_mlp_only_for(model: Any, rows: list[int]) -> Iterator[None]:
+    """No later token sees what the last MLP gives, so only rows whose logits are read need it."""
+    layers = getattr(model.get_decoder(), "layers", [None])
+    mlp: Any = getattr(layers[-1], "mlp", None)
+    if not hasattr(mlp, "down_proj"):  # other kinds take and give other things
+        yield
+        return
+    usual = mlp.forward
+
+    def forward(x: Tensor) -> Tensor:
+        y = torch.zeros_like(x)
+        y[:, rows] = usual(x[:, rows])
+        return y
+
+    mlp.forward = forward
+    try:
+        yield
+    finally:
+        mlp.forward = usual
