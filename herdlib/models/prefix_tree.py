@@ -7,6 +7,7 @@ branch, and writing is reading a prompt that is one token longer.
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import torch
@@ -54,9 +55,6 @@ class PrefixTree:
             from herdlib.models.int8 import attention
 
             self._attention = attention
-        config = model.config.get_text_config()
-        self._heads = config.num_attention_heads
-        self._key_heads = getattr(config, "num_key_value_heads", None) or self._heads
         self.computed = 0  # tokens that went through the model
         self._forget()
 
@@ -138,6 +136,15 @@ class PrefixTree:
             free = set(self._free)
             self._slots = {edge: slot for edge, slot in self._slots.items() if slot not in free}
         return len(self._free) >= needed
+
+    @cached_property
+    def _heads(self) -> int:
+        return int(self.model.config.get_text_config().num_attention_heads)
+
+    @cached_property
+    def _key_heads(self) -> int:
+        config = self.model.config.get_text_config()
+        return getattr(config, "num_key_value_heads", None) or self._heads
 
     def _usual_size(self) -> int:
         config = self.model.config.get_text_config()
