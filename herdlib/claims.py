@@ -179,7 +179,8 @@ class Judge:
         """The verdict on a planned study's hypothesis, from its table of outcomes."""
         id, statement, effect = planned.id, planned.statement, planned.effect(outcomes)
         size, smallest = planned.published, planned.smallest
-        told: Any = {"published": "" if size is None else f"{size:+.3f}", "figure": figure}
+        published = "planned before the recording" if size is None else f"{size:+.3f}"
+        told: Any = {"published": published, "figure": figure}
         if planned.alike:
             return self.agreement(id, statement, effect.size, limit=smallest, **told)
         return self.effect(id, statement, effect, None, size=size, smallest=smallest, **told)
