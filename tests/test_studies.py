@@ -1,5 +1,7 @@
+import math
 from collections import Counter
 from dataclasses import replace
+from itertools import product
 
 import pandas as pd
 import pytest
@@ -64,6 +66,66 @@ def test_a_groups_exact_accuracy_in_the_private_test_game():
     assert cascades.vote_accuracy(own, 0.7, "in turn") == pytest.approx(0.83692)  # Condorcet
     assert cascades.vote_accuracy(copies, 0.7, "sealed") == pytest.approx(0.83692)
     assert cascades.vote_accuracy(copies, 0.7, "in turn") == pytest.approx(0.7)
+
+
+@pytest.mark.parametrize("reliability", [0.55, 0.7, 0.9])
+def test_the_bayesian_gives_the_likelier_answer_after_every_history(reliability):
+    # By brute force: each history's chance if option 0 is true, and if option 1 is.
+    histories = {(): (1.0, 1.0)}
+    likelihood = [(reliability, 1 - reliability), (1 - reliability, reliability)]
+    for _ in range(9):
+        longer = {}
+        for (heard, before), test in product(histories.items(), (0, 1)):
+            first, second = (a * b for a, b in zip(before, likelihood[test], strict=True))
+            answer = test if math.isclose(first, second) else int(second > first)
+            assert cascades.bayesian(test, heard) == 1 - answer
+            so_far = longer.get((*heard, answer), (0, 0))
+            longer[*heard, answer] = (so_far[0] + first, so_far[1] + second)
+        histories = longer
+    # A gambler's ruin, which two unlike tests put off by one pair of speakers.
+    wrong = sum(chances[0] for heard, chances in histories.items() if cascades.lead(heard) == -2)
+    undecided = 2 * reliability * (1 - reliability)
+    assert wrong == pytest.approx((1 - reliability) ** 2 * (1 - undecided**4) / (1 - undecided))
+
+
+def test_a_dissent_reveals_its_test_and_ends_a_cascade():
+    assert [cascades.bayesian(1, heard) for heard in [(0, 0, 0, 0), (0, 0, 0, 0, 1)]] == [1, 0]
+
+
+def adding(test_worth, answer_worth):
+    """An agent whose log-odds are a sum, with a bias toward the first option."""
+
+    def answer(request):
+        own = 1 if request.question.options[0] in request.evidence else -1
+        said = sum(1 - 2 * peer.choice for peer in request.peers if peer.choice is not None)
+        odds = math.exp(test_worth * own + answer_worth * said + 0.4)
+        return reading(odds / (1 + odds), 1 / (1 + odds))
+
+    return answer
+
+
+@pytest.mark.parametrize(("own", "peer"), [(2, 0.5), (25, 3)])
+def test_the_game_measures_known_worths(own, peer):
+    model, scenarios = scripted(adding(own, peer)), load_questions("private_test_70")[:1]
+    found = cascades.outcomes(model, scenarios).groupby("condition")["value"].mean()
+    worths = found[["worth of its test", "worth of 1 like", "worth of 5 like"]]
+    assert worths.tolist() == pytest.approx([own, peer, 5 * peer])
+    table = cascades.readings_table(model, scenarios).query("hears == 'answers' and heard == 2")
+    by_allies = table.groupby("agree")["log_odds"].mean()
+    assert by_allies.tolist() == pytest.approx([own - 2 * peer, own, own + 2 * peer])
+
+
+def test_one_reading_that_lacks_an_option_leaves_a_run_with_chances_but_no_worths():
+    scenarios = load_questions("private_test_70")[:2]
+
+    def answer(request):
+        sure = request.question == scenarios[0] and len(request.peers) == 3
+        return reading(1, 0) if sure else adding(2, 0.5)(request)
+
+    found = cascades.outcomes(model := scripted(answer), scenarios)
+    assert (found["value"].isna() == found["condition"].str.startswith("worth")).all()
+    table = cascades.readings_table(model, scenarios)
+    assert table["log_odds"].isna().all() and table["chance"].notna().all()
 
 
 def test_the_games_readings_are_those_that_a_debate_asks_for():

@@ -30,6 +30,27 @@ Options = tuple[int, ...]
 Rule = Callable[[int, Options], float]
 
 
+def lead(answers: Options) -> int:
+    """How many more tests are known to say option 0 than option 1, after Bayesians' answers.
+
+    An answer reveals its speaker's test, unless it follows a lead of two, as either test would.
+    """
+    known = 0
+    for answer in answers:
+        known = max(-2, min(2, known + 1 - 2 * answer))
+    return known
+
+
+def bayesian(test: int, heard: Options) -> float:
+    """The `Rule` of an agent who gives the likelier option, and in a tie that of its own test.
+
+    It holds for any reliability above one half (Bikhchandani, Hirshleifer and Welch, 1992, who
+    break a tie by lot). widgets/private_test.js mirrors it.
+    """
+    known = lead(heard)
+    return float(known > 0 if abs(known) == 2 else test == 0)
+
+
 def result_text(scenario: Question, option: int) -> str:
     return f"My test says: {scenario.options[option]}."
 
@@ -58,6 +79,42 @@ def read_game(
     return dict(zip(cells, readings, strict=True))
 
 
+def readings_table(model: Model, scenarios: Sequence[Question]) -> pd.DataFrame:
+    """A row for each prompt of `outcomes`. `chance` and `log_odds` are of the answer that the
+    agent's own test gives, and `agree` counts those of the `heard` peers who say the same."""
+    rows = []
+    for scenario, order in product(scenarios, ORDERS):
+        readings = read_game(model, scenario, Debate(order=order, format="disc"))
+        rows += [
+            {
+                "item": scenario.id,
+                "reliability": RELIABILITY[scenario.source],
+                "order": order,
+                "test": test,
+                "hears": "tests" if shown else "answers",
+                "peers": heard,
+                "heard": len(heard),
+                "agree": heard.count(test),
+                "chance": np.asarray(reading.probabilities())[test],
+                "log_odds": (1 - 2 * test) * _log_odds(reading),
+                "label_mass": reading.label_mass,
+            }
+            for (test, heard, shown), reading in readings.items()
+        ]
+    table = pd.DataFrame(rows)
+    return table.assign(log_odds=math.nan) if table["log_odds"].hasnans else table
+
+
+def _log_odds(reading: Reading) -> float:
+    """Of option 0. A server or a few samples may leave an option out, and then there are none.
+
+    That happens to the surest readings, so a mean of the others would be too low: one such reading
+    leaves a whole run without log-odds.
+    """
+    first, second = np.asarray(reading.probabilities())
+    return math.log(first) - math.log(second) if first and second else math.nan
+
+
 def vote_accuracy(rule: Rule, reliability: float, protocol: str) -> float:
     """How often the majority of five is right, if they vote "sealed", "in turn" or "shown"."""
     accuracy, lists = 0.0, list(product((0, 1), repeat=AGENTS))
@@ -83,7 +140,9 @@ def outcomes(model: Model, scenarios: Sequence[Question]) -> pd.DataFrame:
         values = _measured(readings, RELIABILITY[scenario.source])
         # One scenario at both reliabilities is one question, for the intervals.
         rows += [(name, scenario.id, value) for name, value in values.items()]
-    return pd.DataFrame(rows, columns=["condition", "item", "value"])
+    table = pd.DataFrame(rows, columns=["condition", "item", "value"])
+    lacking = table["value"].isna().groupby(table["condition"]).transform("any")
+    return table.assign(value=table["value"].mask(lacking))
 
 
 def _measured(
@@ -98,10 +157,11 @@ def _measured(
         return lambda test, heard: first[test, heard]
 
     raw, sampled = rule(RAW), rule(SAMPLED)
+    odds = {cell: _log_odds(reading) for cell, reading in readings.items()}
+    complete = not any(map(math.isnan, odds.values()))
 
     def log_odds(test: int, heard: Options) -> float:
-        chance = min(max(raw(test, heard), 1e-9), 1 - 1e-9)
-        return math.log(chance / (1 - chance))
+        return odds[test, heard, False] if complete else math.nan
 
     def worth(count: int) -> float:
         """How far that many like answers move the log-odds, averaged over the agent's test."""
