@@ -15,8 +15,10 @@ collect_seldom()
 HEAVY = (
     "tests/book",
     "tests/cli/test_run_on_a_server.py",
+    "tests/models/test_families.py",
     "tests/models/test_fast_path.py",
     "tests/models/test_hf.py",
+    "tests/models/test_templates.py",
     "tests/server/test_llama.py",
 )
 

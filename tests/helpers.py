@@ -39,6 +39,13 @@ def herdlib(*arguments, cwd=ROOT, env=None, timeout=900, command=COMMAND):
     )
 
 
+def uv(*arguments):
+    """An installer that is quick enough to make an environment for one test."""
+    command = [sys.executable, "-m", "uv", "--quiet", "--system-certs"]
+    result = herdlib(*arguments, command=command)
+    assert result.returncode == 0, result.stderr
+
+
 def fill_disk_after(files, monkeypatch):
     """The disk has room for so many more files."""
     written = count()

@@ -93,8 +93,11 @@ def open_model(
         called = settings.name or name.rpartition(":")[2]
         backend = FunctionModel(function or imported(name), called, settings, budget)
         settings = settings.model_copy(update={"samples": backend.samples})
+    elif kind == "hf":
+        backend = LocalModel(name, settings, budget)
+        settings = backend.options
     else:
-        backend = LocalModel(name, settings, budget) if kind == "hf" else SyntheticAgent.parse(name)
+        backend = SyntheticAgent.parse(name)
     return Model(spec.strip(), backend, settings, budget, recordings)
 
 

@@ -1,19 +1,17 @@
 """Hugging Face models, from the hub or a folder. torch is imported only when a prompt is new."""
 
-import hashlib
 import importlib.util
 import os
-import re
 from collections.abc import Sequence
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from herdlib.base.progress import notice
-from herdlib.errors import HerdError, missing_extra
+from herdlib.errors import missing_extra
 from herdlib.models.backend import Results, TooLong, no_logit_bias
 from herdlib.models.budget import Budget
-from herdlib.models.options import ModelOptions
+from herdlib.models.checkpoint import CHANNELS, ENCODER_DECODER, SOFT_CAP, Checkpoint
+from herdlib.models.options import USUAL, ModelOptions
 from herdlib.prompts import Request
 from herdlib.sampling import Decoding, Draw, Reading
 
@@ -29,18 +27,32 @@ class LocalModel:
 
     def __init__(self, name: str, options: ModelOptions, budget: Budget) -> None:
         self.name, self.options, self.budget = name, options, budget
-        folder = Path(name).expanduser()
-        self.folder = folder if (folder / "config.json").is_file() else None
+        self.checkpoint = Checkpoint(name, options.revision)
+        self.folder = self.checkpoint.folder
+        if "dtype" not in options.model_fields_set:
+            dtype = self.checkpoint.dtype_on(options.device)
+            self.options = options.model_copy(update={"dtype": dtype})
 
     @cached_property
     def identity(self) -> dict[str, Any]:
         return {
             "kind": "hf",
             "model": self.folder.resolve().name if self.folder else self.name,
-            "revision": _folder_revision(self.folder) if self.folder else self._hub_revision(),
+            "revision": self.checkpoint.revision,
             "dtype": self.options.dtype,
             "template_args": self.options.template_args,
+            **self._versions(),
         }
+
+    def _versions(self) -> dict[str, int]:
+        """New keys for results that version 1 may have stored wrong. It dropped a soft cap, read
+        gpt-oss before its channel, and laid out a chat of several messages in their given order."""
+        if f"hf:{self.name}" in USUAL:  # their templates keep that order
+            return {}
+        config = self.checkpoint.config
+        if SOFT_CAP.search(config) or CHANNELS.search(config):
+            return {"version": 2}
+        return {} if ENCODER_DECODER.search(config) else {"chat_version": 2}
 
     @property
     def notes(self) -> dict[str, Any]:
@@ -48,11 +60,9 @@ class LocalModel:
 
     @cached_property
     def network(self) -> "Network":
-        needed = [
-            "torch",
-            "transformers",
-            *["onnx", "onnxruntime"] * (self.options.dtype == "int8"),
-        ]
+        needed = ["torch", "transformers", "accelerate"]
+        if self.options.dtype == "int8":
+            needed += ["onnx", "onnxruntime"]
         if not all(map(importlib.util.find_spec, needed)):
             raise missing_extra("hf", f"Running hf:{self.name} on a prompt that is not stored")
         if self.options.dtype == "int8":
@@ -116,31 +126,3 @@ class LocalModel:
         return (
             TooLong(f"{tokens:,} tokens, over the limit of {limit:,}") if tokens > limit else None
         )
-
-    def _hub_revision(self) -> str:
-        """The commit that will run. A cached copy wins, so that bad wifi delays nothing."""
-        from huggingface_hub import hf_hub_download, try_to_load_from_cache
-
-        revision = self.options.revision
-        if revision and re.fullmatch("[0-9a-f]{40}", revision):
-            return revision
-        try:
-            config = try_to_load_from_cache(self.name, "config.json", revision=revision)
-            if not isinstance(config, str):
-                config = hf_hub_download(self.name, "config.json", revision=revision)
-        except Exception as error:  # the hub's client has no common base class for its faults
-            raise HerdError(
-                f"Cannot find the model hf:{self.name}. It is not a folder with a config.json, and "
-                f"Hugging Face did not serve it ({type(error).__name__}). Check the name, the "
-                "revision and your connection; for a gated model, run `hf auth login` first."
-            ) from error
-        return Path(config).parent.name
-
-
-def _folder_revision(folder: Path) -> str:
-    """Changes whenever a file does, without reading gigabytes of weights."""
-    files = sorted(path for path in folder.iterdir() if path.is_file() and path.name[0] != ".")
-    stamps = [(path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in files]
-    return (
-        "files-" + hashlib.sha256(repr((str(folder.resolve()), stamps)).encode()).hexdigest()[:16]
-    )

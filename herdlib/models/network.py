@@ -1,25 +1,22 @@
-"""A transformers model: loading it, and reading it by the fastest route that suits its layers."""
+"""A transformers model, read by the fastest route that suits its layers."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property, partial
 from inspect import signature
-from pathlib import Path
-from typing import Any
 
 import torch
-import transformers
 from torch import Tensor
-from transformers.utils.hub import cached_file
 
 from herdlib.base.progress import notice
 from herdlib.errors import HerdError
+from herdlib.models.loading import is_out_of_memory, lack_of_memory, load
 from herdlib.models.options import ModelOptions
 from herdlib.models.prefix_tree import PrefixTree, obstacle
 from herdlib.models.t5 import packed_t5_logits
 from herdlib.models.tokens import Tokens
 from herdlib.prompts import Request
-from herdlib.questions import LABELS, OpenQuestion
+from herdlib.questions import OpenQuestion
 
 Prompts = Sequence[Sequence[int]]
 
@@ -30,28 +27,9 @@ BATCH_TOKENS = {"causal": 512, "encoder-decoder": 2048}
 
 
 class Network:
-    """Loads a model, on a GPU if there is one and it is not in int8."""
-
     def __init__(self, name: str, revision: str | None, options: ModelOptions) -> None:
         self.name, self.dtype = name, options.dtype
-        transformers.logging.set_verbosity_error()
-        transformers.logging.disable_progress_bar()
-        try:
-            if options.dtype == "int8":
-                from herdlib.models.int8 import quantise
-
-                tokenizer, self.model = _load(name, revision, "auto")
-                config_file = cached_file(name, "config.json", revision=revision)
-                quantise(self.model, Path(str(config_file)).parent)
-            else:
-                tokenizer, self.model = _load(name, revision, getattr(torch, options.dtype))
-                self.model.to(options.device or _best_device())
-        except Exception as error:  # loading can fail in any of a dozen libraries
-            cause = (str(error).strip() or type(error).__name__).splitlines()[0]
-            raise HerdError(
-                f"Cannot load hf:{name}: {cause} Check the device and that the files are whole; it "
-                "must be a causal or encoder-decoder language model that transformers supports."
-            ) from error
+        tokenizer, self.model = load(name, revision, options)
         config = self.model.eval().config
         self.causal = not config.is_encoder_decoder
         self.config = config.get_text_config() if self.causal else config
@@ -96,10 +74,10 @@ class Network:
         try:
             with torch.inference_mode():
                 yield
-        except torch.OutOfMemoryError as error:
-            raise HerdError(
-                f"hf:{self.name} ran out of memory. Try the model option dtype=bfloat16."
-            ) from error
+        except (RuntimeError, MemoryError) as error:
+            if is_out_of_memory(error):
+                raise lack_of_memory(self.name, self.dtype, "ran out of memory") from error
+            raise
 
     def route_for(self, length: int) -> Callable[[Prompts], Tensor] | None:
         """The shortcut, unless the model treats so long a text in another way than a short one."""
@@ -169,29 +147,3 @@ class Network:
 def _shared_length(first: Sequence[int], second: Sequence[int]) -> int:
     differences = (i for i, (a, b) in enumerate(zip(first, second, strict=False)) if a != b)
     return next(differences, min(len(first), len(second)))
-
-
-def _load(name: str, revision: str | None, dtype: torch.dtype | str) -> tuple[Any, Any]:
-    """The tokenizer and the model. With no network, asking the hub first would cost minutes."""
-
-    def load(**where: Any) -> tuple[Any, Any]:
-        config = transformers.AutoConfig.from_pretrained(name, **where)
-        tokenizer = transformers.AutoTokenizer.from_pretrained(name, **where)
-        # Given no tokenizer files, transformers makes a tokenizer of special tokens alone.
-        if len(tokenizer) <= len(tokenizer.all_special_tokens) + len(LABELS):
-            raise OSError("Its tokenizer files are missing.")
-        kind: Any = transformers.AutoModelForCausalLM
-        if config.is_encoder_decoder:
-            kind = transformers.AutoModelForSeq2SeqLM
-        return tokenizer, kind.from_pretrained(name, dtype=dtype, **where)
-
-    try:
-        return load(revision=revision, local_files_only=True)
-    except Exception:  # a partial cache fails in many ways
-        return load(revision=revision)
-
-
-def _best_device() -> str:
-    if torch.cuda.is_available():
-        return "cuda"
-    return "mps" if torch.backends.mps.is_available() else "cpu"

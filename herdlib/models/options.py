@@ -23,6 +23,7 @@ class ModelOptions(BaseModel):
 
     # hf: only
     device: str | None = None
+    # If it is not given, a GPU gets the checkpoint's own.
     dtype: Literal["float32", "bfloat16", "float16", "int8"] = "float32"
 
     # python: only
@@ -41,19 +42,27 @@ class ModelOptions(BaseModel):
         """With the settings that this model needs to be of use, unless others were given."""
         usual = USUAL.get(spec, ModelOptions())
         on_cpu = self.device in (None, "cpu")
-        dtype = usual.dtype if on_cpu and "dtype" not in self.model_fields_set else self.dtype
-        if dtype == "int8" and not on_cpu:
+        if self.dtype == "int8" and not on_cpu:
             raise HerdError(
                 "int8 runs only on the CPU. Leave out the device, or use another dtype."
             )
-        template_args = usual.template_args | self.template_args
-        return self.model_copy(update={"dtype": dtype, "template_args": template_args})
+        settings: dict[str, Any] = {"template_args": usual.template_args | self.template_args}
+        is_open = spec in USUAL and "dtype" not in self.model_fields_set
+        if is_open and (on_cpu or usual.dtype != "int8"):
+            settings["dtype"] = usual.dtype
+        return self.model_copy(update=settings)
 
 
+# The recorded models, as they were recorded, so that new readings can stand beside the old.
 USUAL = {
     "hf:HuggingFaceTB/SmolLM3-3B": ModelOptions(
         dtype="int8", template_args={"enable_thinking": False}
-    )
+    ),
+    "hf:HuggingFaceTB/SmolLM2-1.7B-Instruct": ModelOptions(),
+    "hf:HuggingFaceTB/SmolLM2-360M-Instruct": ModelOptions(),
+    "hf:HuggingFaceTB/SmolLM2-135M-Instruct": ModelOptions(),
+    "hf:google/flan-t5-base": ModelOptions(),
+    "hf:google/flan-t5-small": ModelOptions(),
 }
 ONLY_FOR = {
     "hf": {"device", "dtype"},

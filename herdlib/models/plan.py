@@ -120,4 +120,6 @@ def result_key(backend: Backend, verb: Verb, request: Request, *settings: Any) -
     identity = backend.identity
     if verb == "read" and not identity.get("samples"):  # logprobs are taken before any sampling
         identity = {name: value for name, value in identity.items() if name != "sampler"}
+    if not (request.system or request.history):  # one message cannot be out of order
+        identity = {name: value for name, value in identity.items() if name != "chat_version"}
     return key_for(identity, verb, wording(request, verb), request.labels, *settings)

@@ -24,6 +24,8 @@ def obstacle(model: Any) -> str | None:
     kinds = set(getattr(model.config.get_text_config(), "layer_types", None) or ())
     if others := kinds - {"full_attention", "sliding_attention"}:
         return f"it has layers of the type {min(others)}"
+    if getattr(model.config.get_text_config(), "attn_logit_softcapping", None):
+        return "its attention has a soft cap"
     if any(isinstance(layer, torch.nn.Conv1d) for layer in model.modules()):
         return "it has recurrent or convolutional layers"
     if not (model._supports_attention_backend and model._supports_sdpa):

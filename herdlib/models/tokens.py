@@ -10,9 +10,13 @@ from jinja2 import TemplateError
 
 from herdlib.base.text import well_formed
 from herdlib.errors import HerdError
-from herdlib.prompts import Request, Verb, chat, render
+from herdlib.prompts import Message, Request, Verb, chat, render
 
-SLOT = "\x00prompt\x00"
+# Lone surrogates, which no well-formed text holds. MARK follows each character of a message that
+# could begin a special token, and no token spans a CUT.
+MARK, CUT = "\ud800", "\ud801"
+# gpt-oss's template ends here, before the header says whether reasoning or an answer follows.
+OPEN_HEADER = "<|start|>assistant"
 # Some chat templates tell the model the date. With the real one, no result could be repeated.
 TODAY = datetime.date(2026, 1, 1)
 ASKS_THE_DATE = re.compile(r"""strftime_now\(\s*(['"])(.*?)\1\s*\)""")
@@ -24,7 +28,7 @@ class Tokens:
     ) -> None:
         self.name, self.tokenizer, self.template_args = name, tokenizer, template_args
         self._is_chat = causal and bool(tokenizer.chat_template)
-        self._frames: dict[tuple[str, ...], list[str]] = {}
+        self._taken: set[tuple[str, ...]] = set()
         self._spelt: dict[str, list[int]] = {}
         if template_args and not self._is_chat:
             raise HerdError(f"hf:{name} has no chat template, so it takes no template arguments.")
@@ -40,20 +44,17 @@ class Tokens:
                     prompt = prompt.replace(token, f"{token[0]} {token[1:]}")
             return list(tokenizer(prompt, split_special_tokens=True).input_ids)
         messages = chat(request, verb)
-        opening, *frames = self._chat_frame(tuple(message.role for message in messages))
-        pieces = [(opening, False)]
-        for message, frame in zip(messages, frames, strict=True):
-            pieces += [(well_formed(message.content), True), (frame, False)]
-        if not any(token in m.content for m in messages for token in self._special_tokens):
-            pieces = [("".join(text for text, _ in pieces), False)]
+        self._check_roles(tuple(message.role for message in messages))
+        # Templates move, trim and strip messages, so only the real ones give the right text.
+        text = self._applied([m._replace(content=self._marked(m.content)) for m in messages])
+        if text.endswith(OPEN_HEADER):
+            text += self._rest_of_header
+        if MARK in text:
+            for token, marked in self._marked_tokens.items():
+                text = text.replace(marked, token[0] + CUT + token[1:])
+        pieces = text.replace(MARK, "").split(CUT)
         # The template has already written any start token.
-        return [
-            token
-            for text, as_text in pieces
-            for token in tokenizer(
-                text, add_special_tokens=False, split_special_tokens=as_text
-            ).input_ids
-        ]
+        return [t for piece in pieces for t in tokenizer.encode(piece, add_special_tokens=False)]
 
     def of_labels(self, request: Request) -> list[tuple[int, int]]:
         """(option, token) for every token that spells one of the request's labels."""
@@ -71,33 +72,70 @@ class Tokens:
             for token in self._spellings(label)
         ]
 
-    def _chat_frame(self, roles: tuple[str, ...]) -> list[str]:
-        """The template's own text: before the first message, and after each."""
-        if roles not in self._frames:
-            try:
-                text = self.tokenizer.apply_chat_template(
-                    [{"role": role, "content": SLOT} for role in roles],
-                    tokenize=False,
-                    add_generation_prompt=True,
-                    chat_template=ASKS_THE_DATE.sub(
-                        lambda call: repr(TODAY.strftime(call[2])),
-                        self.tokenizer.get_chat_template(),
-                    ),
-                    **self.template_args,
-                )
-            except TemplateError:
-                text = ""
-            self._frames[roles] = text.split(SLOT)
-        if len(self._frames[roles]) != len(roles) + 1:
-            raise HerdError(
-                f"The chat template of hf:{self.name} does not take these messages: "
-                f"{', '.join(roles)}. Leave out the system prompt, or use another model."
+    def _check_roles(self, roles: tuple[Any, ...]) -> None:
+        """Some templates refuse a system prompt, and some drop it or the history in silence."""
+        if roles in self._taken:
+            return
+        messages = [Message(role, f"Message {n}.") for n, role in enumerate(roles)]
+        text = self._applied(messages)
+        if not all(message.content in text for message in messages):
+            raise self._refusal(messages, "it leaves some out")
+        self._taken.add(roles)
+
+    def _applied(self, messages: list[Message]) -> str:
+        try:
+            text: str = self.tokenizer.apply_chat_template(
+                [message._asdict() for message in messages],
+                tokenize=False,
+                add_generation_prompt=True,
+                chat_template=self._template,
+                **self.template_args,
             )
-        return self._frames[roles]
+        except TemplateError as error:
+            raise self._refusal(messages, str(error)) from error
+        return text
+
+    @cached_property
+    def _rest_of_header(self) -> str:
+        """As the template writes it for an earlier answer, so the model answers at once."""
+        asked = Message("user", "Question.")
+        text = self._applied([asked, Message("assistant", MARK), asked])
+        return text.partition(MARK)[0].rpartition(OPEN_HEADER)[2]
+
+    def _refusal(self, messages: list[Message], why: str) -> HerdError:
+        roles = [message.role for message in messages]
+        fix = "Leave out the system prompt" if "system" in roles else "Check its template_args"
+        return HerdError(
+            f"The chat template of hf:{self.name} does not take these messages: "
+            f"{', '.join(roles)} ({why}). {fix}, or use another model."
+        )
+
+    @cached_property
+    def _template(self) -> str:
+        template = self.tokenizer.get_chat_template()
+        return ASKS_THE_DATE.sub(lambda call: repr(TODAY.strftime(call[2])), template)
+
+    def _marked(self, text: str) -> str:
+        return self._openers.sub(rf"\g<0>{MARK}", well_formed(text))
+
+    @cached_property
+    def _openers(self) -> re.Pattern[str]:
+        """Single characters, since a template that deletes some text may join the halves of a
+        special token. Other tags that the template looks for, such as </think>, stay whole."""
+        tags = set(re.findall(r"</?[\w:]+>", self._template)) - set(self._special_tokens)
+        firsts = {"<", *(token[0] for token in self._special_tokens)}
+        kept = "".join(f"(?!{tag})" for tag in tags)
+        return re.compile(f"{kept}[{re.escape(''.join(firsts))}]")
+
+    @cached_property
+    def _marked_tokens(self) -> dict[str, str]:
+        return {token: self._marked(token) for token in self._special_tokens}
 
     @cached_property
     def _special_tokens(self) -> list[str]:
-        return [t.content for t in self.tokenizer.added_tokens_decoder.values() if t.special]
+        """With those that mark a role, which not every tokenizer flags as special."""
+        added = self.tokenizer.added_tokens_decoder.values()
+        return [t.content for t in added if t.special or re.match(r"<[|\uff5c]", t.content)]
 
     def _spellings(self, label: str) -> list[int]:
         """A label has none unless the tokenizer writes it as one token."""

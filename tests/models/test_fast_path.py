@@ -15,10 +15,8 @@ from herdlib.models.prefix_tree import PrefixTree
 from herdlib.prompts import Exchange, Peer, Request
 from herdlib.questions import Question, choose_questions
 from herdlib.sampling import Decoding, Draw
+from tests.models.miniatures import CHAT, GROUPED, SMALL
 
-CHAT = "HuggingFaceTB/SmolLM2-135M-Instruct"
-SMALL = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 4}
-GROUPED = {**SMALL, "num_key_value_heads": 2, "intermediate_size": 64}
 HALF_LOCAL = {"attention_types": [[["global", "local"], 1]], "window_size": 64}
 REQUESTS = [
     Request(q, peers)
@@ -165,7 +163,7 @@ def test_naming_the_main_model_brings_its_settings_and_other_settings_are_anothe
     assert usual.recordings
     for other in ({"dtype": "float32"}, {"template_args": {"enable_thinking": True}}):
         assert not open_model(MAIN_MODEL, **other).recordings
-    assert open_model(MAIN_MODEL, device="cuda").options.dtype == "float32"
+    assert open_model(MAIN_MODEL, device="cuda").options.dtype == "bfloat16"
     assert open_model(f"hf:{CHAT}").options.dtype == "float32"
     with pytest.raises(HerdError, match="only on the CPU"):
         open_model(MAIN_MODEL, device="cuda", dtype="int8")
