@@ -12,9 +12,10 @@ from docutils import nodes
 from sphinx.application import Sphinx
 from sphinx.config import Config
 from sphinx.util.docutils import SphinxDirective
+from sphinx.util.logging import getLogger
 
 from herdlib.base.files import write_atomically
-from herdlib.publish import also, classroom, ledger
+from herdlib.publish import also, classroom, editors, ledger, runtime
 from herdlib.publish.chapters import Book, Chapter, tags_of
 from herdlib.publish.results import check_findings, gather_claims, read_manifest, update_results
 from herdlib.publish.student import write_student_edition
@@ -26,6 +27,7 @@ SOLUTION_PROMPTS = {
     "code_prompt_show": "Show the solution",
     "code_prompt_hide": "Hide the solution",
 }
+GIVEN_PROMPTS = {"code_prompt_show": "Show where the data come from"}
 LAUNCHERS = {
     "colab_url": "https://colab.research.google.com",
     "binderhub_url": "https://mybinder.org",
@@ -60,6 +62,11 @@ def add_launch_buttons(app: Sphinx, config: Config) -> None:
     options["launch_buttons"] = LAUNCHERS if options.get("repository_url") else {}
 
 
+def find_runtime(app: Sphinx, config: Config) -> None:
+    """Only the whole book is worth a download."""
+    config.herd_runtime = runtime.is_ready(fetch=not config.herd_only)
+
+
 def use_executed_notebook(app: Sphinx, page: str, source: list[str]) -> None:
     if not page.startswith("notebooks/"):
         return
@@ -68,16 +75,20 @@ def use_executed_notebook(app: Sphinx, page: str, source: list[str]) -> None:
     manifest = read_manifest(out, chapter.name)
     assert manifest is not None
     app.env.note_dependency(str(out / "results" / chapter.name / "manifest.json"))
+    for fault in editors.faults(notebook.cells):
+        getLogger(__name__).warning(fault, location=page)
     cells, closing = [], []
-    for cell in notebook.cells:
+    for cell in editors.with_editors(notebook.cells, app.config.herd_runtime):
         tags = tags_of(cell)
         if "parameters" in tags and chapter.parameters:
             cell = _settings_cell(chapter, manifest)
             if "remove-cell" in tags:  # a page that opens with something else shows them last
                 closing.append(cell)
                 continue
-        if "solution" in tags:
-            cell.metadata.update(tags=[*tags, "hide-cell"], mystnb=SOLUTION_PROMPTS)
+        if "solution" in tags or "exercise" in tags:
+            cell.metadata.update(tags=["solution", "hide-cell"], mystnb=SOLUTION_PROMPTS)
+        if "given" in tags:
+            cell.metadata.update(tags=["given", "hide-input"], mystnb=GIVEN_PROMPTS)
         if cell.cell_type == "markdown" and app.config.herd_only:
             cell.source = LINK_TO_A_PAGE.sub(r"\1", cell.source)
         if "injected-parameters" not in tags:
@@ -131,6 +142,8 @@ def finish_site(app: Sphinx, error: Exception | None) -> None:
         executed = Path(app.config.herd_out, "results", source.stem, source.name)
         if executed.is_file():
             classroom.offer_notebook(executed, source)
+    if app.config.herd_runtime:
+        runtime.copy_into(site)
     first = f"{app.config.root_doc}.html"
     write_atomically(
         site / "index.html",
@@ -151,9 +164,11 @@ def finish_site(app: Sphinx, error: Exception | None) -> None:
 def setup(app: Sphinx) -> dict[str, Any]:
     app.add_config_value("herd_out", "", "env")
     app.add_config_value("herd_only", False, "env")
+    app.add_config_value("herd_runtime", False, "env")
     app.add_directive("claims-ledger", ClaimsLedger)
     app.connect("config-inited", execute_unless_done)
     app.connect("config-inited", add_launch_buttons)
+    app.connect("config-inited", find_runtime)
     app.connect("source-read", use_executed_notebook)
     app.setup_extension("sphinx.ext.autodoc")
     app.connect("autodoc-process-docstring", as_rst)

@@ -175,7 +175,8 @@ def _jobs(chapter: Chapter, values: Mapping[str, Any], also: bool) -> Iterator[J
     yield _job(chapter, None, cells, values)
     if also and chapter.defaults | dict(values) == chapter.defaults:
         # The prose and the exercises are about the default run.
-        code = [c for c in cells if c.cell_type == "code" and "solution" not in tags_of(c)]
+        exercises = {"solution", "given", "exercise", "check"}
+        code = [c for c in cells if c.cell_type == "code" and exercises.isdisjoint(tags_of(c))]
         yield from (_job(chapter, name, code, own) for name, own in chapter.also.items())
 
 

@@ -15,6 +15,7 @@ from herdlib.base.files import write_atomically
 from herdlib.errors import HerdError
 from herdlib.models.options import ModelOptions
 from herdlib.publish.chapters import Book, Chapter, tags_of
+from herdlib.publish.editors import stub
 
 LINK_TO_PROSE = re.compile(r"\[([^\]]+)\]\((?!https?:)[^)\s]+\.md[^)\s]*\)")
 # A notebook needs none of these, or its host has its own, which pip must not replace.
@@ -53,6 +54,8 @@ def write_student_edition(
             if "solution" in tags_of(cell):
                 cell.update(source=BLANK[cell.cell_type], metadata={})
                 cell.update({"outputs": []} if cell.cell_type == "code" else {})
+            elif "exercise" in tags_of(cell):
+                cell.update(source=stub(cell.source), metadata={}, outputs=[])
             elif "parameters" in tags_of(cell):
                 cell.source = _with_values(cell.source, settings.get(chapter.name, {}))
             elif cell.cell_type == "markdown":

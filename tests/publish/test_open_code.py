@@ -9,6 +9,7 @@ import pytest
 from herdlib.publish.chapters import Book, tags_of
 
 NOT_SHOWN = {"hide-cell", "hide-input", "remove-cell", "remove-input", "solution", "parameters"}
+NOT_SHOWN |= {"given", "exercise", "check"}
 
 
 @pytest.mark.parametrize("chapter", Book.original().chapters.values(), ids=lambda c: c.name)

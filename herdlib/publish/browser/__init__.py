@@ -1,0 +1,1 @@
+"""What runs in the reader's browser. `publish.runtime` copies it into the site."""

@@ -1,0 +1,28 @@
+// Python, away from the page, so that Stop can end an endless loop.
+
+import { loadPyodide } from "./pyodide.mjs";
+
+async function start(numpy) {
+  const python = await loadPyodide({ indexURL: new URL(".", location).href, stdin: () => null });
+  await python.loadPackage(new URL(numpy, location).href);
+  python.FS.mkdir("herdlib");
+  for (const file of ["exercises.py", "running.py"]) {
+    // As text, since some servers would execute a .py file, or refuse it.
+    const reply = await fetch(`${file}.txt`);
+    if (!reply.ok) throw new Error(`${file}.txt is missing`);
+    python.FS.writeFile(`herdlib/${file}`, await reply.text());
+  }
+  return python.pyimport("herdlib.running").run;
+}
+
+let started;
+onmessage = async ({ data }) => {
+  try {
+    const run = await (started ??= start(data.numpy));
+    postMessage({ running: true });
+    const { right, text } = run(data.page, (output) => postMessage({ output }));
+    postMessage({ right, text });
+  } catch (error) {
+    postMessage({ broken: String(error.message).trim().split("\n").at(-1) });
+  }
+};
