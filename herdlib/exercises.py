@@ -3,6 +3,7 @@
 The reader's browser runs this very file, so it imports only NumPy and the standard library.
 """
 
+import builtins
 import io
 import json
 import reprlib
@@ -65,12 +66,14 @@ def check(
     """Whether the function `name` is right, and if not, what is likely wrong. It never raises.
 
     Give `globals()` as `defined`. A case is a call as text, its right value, a hint, and optionally
-    {a wrong value: its own hint}. The call may use `np` and a seeded `rng`. Put the simplest case
-    first, so that the first one to fail says which part is wrong.
+    {a wrong value: its own hint}. The call may use `np`, a seeded `rng` and the given arrays. Put
+    the simplest case first, so that the first one to fail says which part is wrong.
     """
     if not callable(function := defined.get(name)):
         return Verdict(False, f"Not answered yet. Define the function {name}, and run it.")
-    names = {"np": np, "rng": np.random.default_rng(0), name: _insisting(function)}
+    # A student's own `sum` or `abs` must not change what a call means.
+    names = {key: value for key, value in defined.items() if not hasattr(builtins, key)}
+    names |= {"np": np, "rng": np.random.default_rng(0), name: _insisting(function)}
     for case in (Case(*fields) for fields in cases):
         try:
             # A simulation is called hundreds of times, and may print in each.

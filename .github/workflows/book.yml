@@ -99,6 +99,8 @@ jobs:
         with:
           python-version: "3.11"
       - run: make book
+      - name: Publish no site whose exercises cannot run
+        run: test -f _build/html/_static/python/pyodide.asm.wasm
       - uses: actions/upload-pages-artifact@v5
         with:
           path: _build/html

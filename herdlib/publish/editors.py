@@ -38,8 +38,8 @@ def stub(solution: str) -> str:
     return "\n".join([*solution.split("\n")[:end], "    ...  # your answer"])
 
 
-def _outputs(cell: Any, kind: str) -> Iterator[str]:
-    return (out.data[kind] for out in cell.get("outputs", []) if kind in out.get("data", {}))
+def _said(cell: Any) -> str:
+    return "".join(output.get("data", {}).get("text/plain", "") for output in cell.outputs)
 
 
 def _checks(cells: Sequence[Any]) -> Iterator[tuple[Any, Any]]:
@@ -54,8 +54,8 @@ def faults(cells: Sequence[Any]) -> Iterator[str]:
     for cell, check in _checks(cells):
         if not (check and _first_function(cell.source)):
             yield "A cell tagged exercise must define a function, and come before one tagged check."
-        elif not (said := "".join(_outputs(check, "text/plain"))).startswith("Right"):
-            yield f"A solution does not pass its own check. {said}"
+        elif not _said(check).startswith("Right"):
+            yield f"A solution does not pass its own check. {_said(check)}"
 
 
 def with_editors(cells: Sequence[Any], runs: bool) -> Iterator[Any]:
@@ -63,8 +63,8 @@ def with_editors(cells: Sequence[Any], runs: bool) -> Iterator[Any]:
     checks = {cell.id: check for cell, check in _checks(cells) if check}
     given: dict[str, Any] = {}
     for cell in cells:
-        for arrays in _outputs(cell, GIVEN):
-            given |= json.loads(arrays)
+        for output in cell.get("outputs", []):
+            given |= json.loads(output.get("data", {}).pop(GIVEN, "{}"))  # Sphinx would refuse it
         if cell.id in checks and (function := _first_function(cell.source)):
             exercise = {
                 "name": function.name,

@@ -63,8 +63,11 @@ def add_launch_buttons(app: Sphinx, config: Config) -> None:
 
 
 def find_runtime(app: Sphinx, config: Config) -> None:
-    """Only the whole book is worth a download."""
-    config.herd_runtime = runtime.is_ready(fetch=not config.herd_only)
+    """A run of single chapters uses what a build has fetched, and downloads nothing."""
+    paths = (path for pattern in config.include_patterns for path in app.srcdir.glob(pattern))
+    notebooks = (Chapter(path).read() for path in paths if path.suffix == ".ipynb")
+    needed = any("exercise" in tags_of(cell) for notebook in notebooks for cell in notebook.cells)
+    config.herd_runtime = needed and runtime.is_ready(fetch=not config.herd_only)
 
 
 def use_executed_notebook(app: Sphinx, page: str, source: list[str]) -> None:

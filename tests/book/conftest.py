@@ -3,10 +3,12 @@ import shutil
 import subprocess
 import sys
 import venv
+import zipfile
 
 import pytest
 from playwright.sync_api import sync_playwright
 
+from herdlib.publish import runtime
 from tests.helpers import ROOT, herdlib
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
@@ -49,6 +51,10 @@ def installed(tmp_path_factory):
         "HERDLIB_CACHE": str(folder / "cache"),
         "HERDLIB_DATA": str(folder / "site"),
     }
+    # The one download of a first build.
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("HERDLIB_CACHE", bare["HERDLIB_CACHE"])
+        assert runtime.is_ready(fetch=True)
 
     def command(*arguments, cwd):
         return herdlib(*arguments, cwd=cwd, env=bare, command=[scripts / "herdlib"], timeout=1500)
@@ -66,8 +72,16 @@ def built(installed, tmp_path_factory):
     assert result.returncode == 0 and "Traceback" not in result.stderr, result.stderr
     out = folder / "my book" / "_build"
     assert result.stdout.strip() == str(out / "html" / "index.html")
-    assert not installed.store.exists()
+    assert [path.name for path in installed.store.iterdir()] == ["browser"]
     return out
+
+
+@pytest.fixture(scope="session")
+def unzipped(built, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("zip")
+    with zipfile.ZipFile(built / "html" / "herd-book.zip") as archive:
+        archive.extractall(folder)
+    return folder / "herd-book"
 
 
 @pytest.fixture(scope="package")

@@ -3,7 +3,6 @@
 import csv
 import json
 import re
-import zipfile
 
 import nbformat
 import pytest
@@ -17,6 +16,7 @@ from tests.helpers import herdlib
 from tests.logs.test_class_game import play
 
 NO_EXERCISES = ("introduction", "conclusion")
+SOLVED = {"solution", "exercise"}
 PAGE_SIZE = "[document.documentElement.scrollWidth, document.documentElement.scrollHeight]"
 
 
@@ -29,10 +29,10 @@ def test_every_chapter_has_aims_and_solutions_that_ran_and_start_folded(built, p
     assert len(paths) == CHAPTERS - len(NO_EXERCISES)
     for path in paths:
         assert re.search(r"About \d+ minutes", nbformat.read(path, 4).cells[0].source), path
-        solutions = [cell for cell in code_of(path) if "solution" in cell.metadata["tags"]]
-        assert len(solutions) in (2, 3) and all(cell.outputs for cell in solutions), path
+        solutions = [cell for cell in code_of(path) if SOLVED & set(cell.metadata["tags"])]
+        assert 1 <= len(solutions) <= 3 and all(cell.outputs for cell in solutions), path
     page.goto((built / "html/notebooks/cooling.html").as_uri())
-    answer = page.locator(".herd-sentence", has_text="is a coin toss")
+    answer = page.locator(".output.stream", has_text="is a coin toss")
     expect(answer).to_be_hidden()
     page.locator("summary", has_text="Show the solution").first.press("Enter")
     expect(answer).to_be_visible()
@@ -46,13 +46,15 @@ def test_the_student_edition_differs_only_in_its_solutions_and_keeps_their_work(
     assert len(paths) == CHAPTERS
     for path in paths:
         solved = code_of(built.parent / "notebooks" / path.name)
-        expected = [
-            "# Your answer" if "solution" in c.metadata.get("tags", []) else c.source
-            for c in solved
-        ]
-        assert [cell.source for cell in code_of(path)] == expected
+        for own, cell in zip(code_of(path), solved, strict=True):
+            tags = cell.metadata.get("tags", [])
+            if "exercise" in tags:
+                start = own.source.removesuffix("    ...  # your answer")
+                assert cell.source.startswith(start) and start.endswith('"""\n'), path
+            else:
+                assert own.source == ("# Your answer" if "solution" in tags else cell.source)
     worked = paths[0].with_name("cooling.ipynb")
-    worked.write_text(worked.read_text("utf-8").replace("Your answer", "mine"), "utf-8")
+    worked.write_text(worked.read_text("utf-8").replace("# your answer", "# mine"), "utf-8")
     assert f"Kept {worked}" in installed("build", "--student", cwd=tmp_path).stderr
     assert "# mine" in worked.read_text("utf-8")
 
@@ -76,14 +78,6 @@ def test_a_repository_address_adds_launch_buttons_and_an_install_cell(built, ins
 
     again = installed("init", ".", cwd=tmp_path)
     assert (again.returncode, "github.com/o/r" in config.read_text("utf-8")) == (1, True)
-
-
-@pytest.fixture(scope="module")
-def unzipped(built, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("zip")
-    with zipfile.ZipFile(built / "html" / "herd-book.zip") as archive:
-        archive.extractall(folder)
-    return folder / "herd-book"
 
 
 def test_the_zip_has_the_student_notebooks_and_no_link_to_itself(built, unzipped):
