@@ -27,6 +27,9 @@ parts:
       - file: notebooks/societies
       - file: notebooks/conformity
       - file: notebooks/group_size
+  - caption: When talk helps
+    chapters:
+      - file: notebooks/cascades
   - caption: Remedies
     chapters:
       - file: notebooks/knobs

@@ -5,6 +5,7 @@ from herdlib.widgets.cooling import Cooling
 from herdlib.widgets.crowd import Crowd
 from herdlib.widgets.formats import Formats
 from herdlib.widgets.hysteresis import Hysteresis
+from herdlib.widgets.private_test import PrivateTest
 from herdlib.widgets.readings import Knobs, RealDebate
 from herdlib.widgets.societies import Transcript, Voters
 from herdlib.widgets.theory import Cobweb, Mixture
@@ -18,6 +19,7 @@ __all__ = [
     "Hysteresis",
     "Knobs",
     "Mixture",
+    "PrivateTest",
     "RealDebate",
     "Transcript",
     "Voters",

@@ -9,6 +9,7 @@ from tests.book.pages import chapter
 WIDGETS = {
     "introduction": ["peers"],
     "formats": [],
+    "cascades": [],
     "societies": ["round"],
     "group_size": ["agents", "accuracy"],
     "real_debates": ["agents", "adversaries"],
