@@ -57,7 +57,7 @@ function render({ model, el }) {
     byAgents.replaceChildren(forecastChart(source, sizes.map((size) => [size, size, adversaries]), agents, "agents"));
     const measured = agents === FEWEST_AGENTS && source.measured[adversaries];
     const status = measured
-      ? `Measured: ${withInterval(measured)}.${adversaries ? "" : " The rule was fitted to these debates."}`
+      ? `Measured: ${withInterval(measured)}${adversaries ? ", where the adversary held its answer." : ". The rule was fitted to these debates."}`
       : 2 * adversaries >= agents
         ? "Not measured, but certain: with half the seats, adversaries cannot be outvoted."
         : "Extrapolation: these records have no such group.";

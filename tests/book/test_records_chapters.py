@@ -22,7 +22,7 @@ def test_the_attack_widget_shows_the_chapters_forecast_and_marks_extrapolation(p
     rows = table[table["row"] == "Llama-3-8B on MMLU"].set_index("series")
     forecast, attacked = (
         "{value:.0%} ({low:.0%} to {high:.0%})".format(**rows.loc[measure])
-        for measure in ("the forecast", "attacked")
+        for measure in ("the forecast", "attacked, and the adversary held")
     )
     widget.get_by_label("Model").select_option("Llama-3-8B on MMLU")
     expect(widget).to_contain_text(f"right {forecast} of the time. Measured: {attacked}")

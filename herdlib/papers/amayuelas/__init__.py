@@ -10,7 +10,13 @@ from herdlib.papers.amayuelas.records import (
     origin_of,
     shipped_debates,
 )
-from herdlib.papers.amayuelas.summaries import with_dissenters, with_steadfast, without_talk
+from herdlib.papers.amayuelas.summaries import (
+    as_one_table,
+    readable,
+    with_dissenters,
+    with_steadfast,
+    without_talk,
+)
 
 __all__ = [
     "AGENTS",
@@ -19,7 +25,9 @@ __all__ = [
     "ORIGIN",
     "PAPER",
     "ROUNDS",
+    "as_one_table",
     "origin_of",
+    "readable",
     "shipped_debates",
     "with_dissenters",
     "with_steadfast",

@@ -1,10 +1,25 @@
 """What the book computes from the debates."""
 
+from collections.abc import Mapping
+
 import pandas as pd
 
 from herdlib import measures
 from herdlib.measures.turns import GROUP, RUN
 from herdlib.papers.amayuelas.records import AGENTS, ROUNDS
+
+
+def as_one_table(sets: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+    """Each set is a `condition`. Models that met one question share its `item`, so that an
+    interval counts the question once."""
+    turns = pd.concat(sets.values(), ignore_index=True)
+    number = turns["item"].str.rpartition("/")[2]
+    return turns.assign(condition=turns["source"], item=turns["benchmark"] + "/" + number)
+
+
+def readable(turns: pd.DataFrame) -> pd.DataFrame:
+    """The debates in which every reply is readable."""
+    return turns[turns.groupby(RUN)["answer"].transform("count") == AGENTS * ROUNDS]
 
 
 def without_talk(honest: pd.DataFrame) -> pd.DataFrame:
