@@ -1,5 +1,5 @@
 """Studies whose design, hypotheses and size were fixed before their recordings began."""
 
-from herdlib.studies import cascades
+from herdlib.studies import cascades, wording
 
-__all__ = ["cascades"]
+__all__ = ["cascades", "wording"]
