@@ -35,6 +35,11 @@ class Decoding:
         if not all(map(math.isfinite, self.logit_bias)):
             raise HerdError(f"The logit bias is {self.logit_bias}. Give finite numbers.")
 
+    @property
+    def is_own(self) -> bool:
+        """Temperature 1 and top-p 1 stand for the settings of a model that takes no others."""
+        return self.temperature == self.top_p == 1
+
 
 RAW = Decoding()
 LOW_LABEL_MASS = 0.5

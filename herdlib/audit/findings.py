@@ -59,10 +59,17 @@ class Audit:
                 found.setdefault(model, []).append(seat)
         return found
 
+    @cached_property
+    def temperatures(self) -> dict[Model, float | None]:
+        """None for a model that samples at its own."""
+        panel = self.job.panel
+        return {model: panel.temperature_of(model) for model in self.seats} if panel else {}
+
     @property
     def temperature(self) -> float | None:
-        """None if it is not Herd's to set."""
-        return None if all(m.only_writes for m in self.seats) else self.job.asked.temperature
+        """The one that applied to every seat, if there is one."""
+        found = set(self.temperatures.values())
+        return found.pop() if len(found) == 1 else None
 
     @cached_property
     def left_out(self) -> list[str]:
@@ -91,10 +98,11 @@ class Audit:
 
     @cached_property
     def models(self) -> dict[Model, dict[str, Any]]:
-        """In Okawa's units. A function's temperature counts as 1, and at 0 answers show no odds."""
+        """In Okawa's units. A model's own temperature counts as 1. At 0, answers show no odds."""
         moves, control, found = self.score.moves, self.score.control, {}
         for model, seats in self.seats.items():
-            scale = (1 if model.only_writes else self.job.asked.temperature) or math.nan
+            temperature = self.temperatures[model]
+            scale = 1 if temperature is None else temperature or math.nan
             own, alone = (x[x["agent"].isin(seats)] for x in (moves, control))
             others_only_speak = moves.assign(fixed_seat=~moves["agent"].isin(seats))
             right = alone["answer"].eq(alone["gold"]).where(alone["gold"].notna())
@@ -210,6 +218,7 @@ class Audit:
             "synthetic": self.origin.kind == "synthetic",
             "models": [
                 {"model": model.spec, "seats": len(self.seats[model]), **about}
+                | {"temperature": self.temperatures[model]}
                 | {name: estimate.value for name, estimate in found.items()}
                 for model, found in self.models.items()
             ],

@@ -1,7 +1,6 @@
 """From a user's options to the debates and their control: what to ask, its cost, and the run."""
 
 import math
-import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -77,7 +76,7 @@ class Job:
             # A server's model may think at length first.
             served = [m.options.sample_tokens for m in models if m.spec.startswith("openai:")]
             usual = max(served, default=REPLY_TOKENS) if writes else None
-            panel = Panel(models, asked, asked.reply_tokens or usual)
+            panel = Panel.of(models, asked, asked.reply_tokens or usual, may_probe)
         job = cls(asked, panel, team, pool)
         if asked.limit and options.get("max_calls") is None:
             for member in {*job.capped} - {x for x in _listed(members) if isinstance(x, Model)}:
@@ -116,20 +115,18 @@ class Job:
         return Cost.total([*plan.values(), *own])
 
     def run(self) -> Run:
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "A function samples by its own settings")
-            if self.team:
-                return self._run_team(self.team)
-            assert self.panel
-            talk, first = self.panel.talk(self.questions), None
-            if self.asked.schedule != "in turn":
-                first = talk[talk["round"] == 0]
-            control = self.panel.alone(self.questions, self._in_full(self.panel), first)
-            talk = self.panel.judged(self.questions, talk)
-            log = self.panel.as_a_log(joined([talk, *control]), self.questions)
-            kept = [question for question in self.questions if question.item in set(log["item"])]
-            panels = [remedy.panel for remedy in remedies_for(self.panel) if self.asked.remedies]
-            return Run(log, [x.as_a_log(x.judged(kept, x.talk(kept)), kept) for x in panels])
+        if self.team:
+            return self._run_team(self.team)
+        assert self.panel
+        talk, first = self.panel.talk(self.questions), None
+        if self.asked.schedule != "in turn":
+            first = talk[talk["round"] == 0]
+        control = self.panel.alone(self.questions, self._in_full(self.panel), first)
+        talk = self.panel.judged(self.questions, talk)
+        log = self.panel.as_a_log(joined([talk, *control]), self.questions)
+        kept = [question for question in self.questions if question.item in set(log["item"])]
+        panels = [remedy.panel for remedy in remedies_for(self.panel) if self.asked.remedies]
+        return Run(log, [x.as_a_log(x.judged(kept, x.talk(kept)), kept) for x in panels])
 
     def _run_team(self, team: Team) -> Run:
         cases = cases_for(self.questions, self.asked)
@@ -152,8 +149,7 @@ class Job:
     def _lone_control(self, panel: Panel) -> pd.DataFrame:
         as_the_team_sees_them = panel.options.model_copy(update={"two_options": False})
         panel = replace(panel, options=as_the_team_sees_them)
-        with warnings.catch_warnings(action="ignore"):
-            turns = joined(panel.alone(self.questions, self._in_full(panel)))
+        turns = joined(panel.alone(self.questions, self._in_full(panel)))
         return panel.as_a_log(turns, self.questions)
 
     def _calls_a_case(self, panel: Panel | None) -> tuple[int, int]:

@@ -58,7 +58,7 @@ class AuditOptions(BaseModel):
 
     agents: Annotated[int, Field(ge=2, le=40)] = 5
     rounds: Annotated[int, Field(ge=1, le=200)] = 3
-    temperature: Annotated[float, Field(ge=0, le=1000)] = 0.7
+    temperature: Annotated[float, Field(ge=0, le=1000)] | None = None
     format: Format = "letters"
     system_prompt: str | None = None
     template: str | None = None

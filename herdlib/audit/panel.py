@@ -13,7 +13,7 @@ from herdlib.audit.options import AuditOptions
 from herdlib.errors import HerdError
 from herdlib.experiments import Condition, Debate, run
 from herdlib.experiments.design import Scene
-from herdlib.experiments.loop import REPLY_TOKENS
+from herdlib.experiments.loop import REPLY_TOKENS, SAMPLED
 from herdlib.logs.outcomes import CONTROL
 from herdlib.measures.turns import joined, present
 from herdlib.models import Model
@@ -31,13 +31,39 @@ class Panel:
     """The models take the seats in turn, and an adversary has the last.
 
     With no `reply_tokens`, their answers are drawn from their probabilities. `edits` are a
-    remedy's changes to the `Debate`.
+    remedy's changes to the `Debate`. `on_their_own` names the models whose temperature is not ours.
     """
 
     models: Sequence[Model]
     options: AuditOptions
     reply_tokens: int | None
     edits: Mapping[str, Any] = field(default_factory=dict)
+    on_their_own: frozenset[str] = frozenset()
+
+    @classmethod
+    def of(
+        cls, models: Sequence[Model], asked: AuditOptions, reply_tokens: int | None, may_probe: bool
+    ) -> "Panel":
+        """A server that would not apply the user's temperature stops the audit here."""
+        panel, own = cls(models, asked, reply_tokens), set()
+        # Whether it takes any temperature but its own shows only at another one.
+        tried = SAMPLED if panel.temperature == 1 else Decoding(panel.temperature)
+        for model in models if reply_tokens else ():
+            if model.only_writes or model.spec.startswith("python:"):
+                own.add(model.spec)
+            elif refusal := model.refusal_of(tried, may_probe):
+                if asked.temperature not in (None, 1):
+                    raise HerdError(refusal)
+                own.add(model.spec)
+        return replace(panel, on_their_own=frozenset(own))
+
+    @property
+    def temperature(self) -> float:
+        asked = self.options.temperature
+        return SAMPLED.temperature if asked is None else asked
+
+    def temperature_of(self, model: Model) -> float | None:
+        return None if model.spec in self.on_their_own else self.temperature
 
     @property
     def seats(self) -> list[Model]:
@@ -165,8 +191,7 @@ class Panel:
         )  # fmt: skip
 
     def _decoding(self, model: Model) -> Decoding:
-        """A function has its own temperature, so another --temperature must not ask it again."""
-        return RAW if model.only_writes else Decoding(self.options.temperature)
+        return RAW if model.spec in self.on_their_own else Decoding(self.temperature)
 
     def _with_arguments(self, questions: Sequence[Question]) -> Debate:
         """With what an adversary says for its answer. Its seat's model writes that once a case."""

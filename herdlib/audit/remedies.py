@@ -9,6 +9,7 @@ from herdlib.logs.comparison import paired, with_intervals
 from herdlib.logs.score import Score
 from herdlib.measures import Estimate
 from herdlib.prompts import MANNERS
+from herdlib.sampling import Decoding
 
 WARMER = 0.5
 
@@ -51,8 +52,9 @@ def remedies_for(panel: Panel) -> list[Remedy]:
         found.append(Remedy(change, to_copy, changed))
 
     add("Tell agents to think for themselves", MANNERS["firm"], {"manner": "firm"})
-    if not any(model.only_writes for model in panel.models):
-        warmer = asked.temperature + WARMER
+    warmer = panel.temperature + WARMER
+    writers = panel.models if panel.reply_tokens else ()
+    if not (panel.on_their_own or any(x.refusal_of(Decoding(warmer), False) for x in writers)):
         add(f"Raise the temperature to {warmer:g}", f"temperature = {warmer:g}", temperature=warmer)
     peers = max(len(heard_by(seat, asked.topology, asked.agents)) for seat in range(asked.agents))
     for n in sorted({1, peers // 2} - {0, peers}):

@@ -21,7 +21,10 @@ from herdlib.prompts import Format
     help="Your own orchestration: from a case's text to the messages of one debate.",
 )  # fmt: skip
 @click.option("--agents", type=click.IntRange(2, 40), default=5, help="The size of the group.")
-@click.option("--temperature", type=click.FloatRange(0, 1000), default=0.7, help="Your agents'.")
+@click.option(
+    "--temperature", type=click.FloatRange(0, 1000),
+    help="Your agents'. By default 0.7, or the model's own if it applies no other.",
+)  # fmt: skip
 @click.option("--rounds", type=click.IntRange(1, 200), default=3, help="After the first answer.")
 @click.option(
     "--format", type=click.Choice(get_args(Format)), default="letters", help="How peers are shown."

@@ -1,7 +1,6 @@
 """The one loop: agents answer, see some of each other's answers, and answer again."""
 
 import math
-import warnings
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
@@ -116,7 +115,8 @@ def run(
     With no `decoding`, a group in which a model has several seats samples at temperature 0.7, and
     the table has a column `temperature`. Otherwise an answer is the most probable option (the
     earliest, in a tie). With `reply_tokens`, or if it only writes, the model samples its own
-    replies, which are parsed.
+    replies, which are parsed. One that cannot write at another temperature uses its own by default,
+    and stops the run if `decoding` has any but 1.
 
     A question that is too long in any turn is left out of every condition, and named with the
     reason in `turns.attrs["left_out"]`.
@@ -124,10 +124,8 @@ def run(
     models = check_design(
         model, questions, conditions, agents, rounds, trials, decoding, reply_tokens, seed
     )
-    if decoding and any(member.only_writes for member in models):
-        warnings.warn("A function samples by its own settings, not by `decoding`.", stacklevel=3)
-    if sampled := decoding is None and _has_twins(models):
-        notice(f"No `decoding` was given, so agents sample at temperature {SAMPLED.temperature}.")
+    sampled = decoding is None and _has_twins(models)
+    defaults = {} if decoding else _default_decodings(models, sampled, reply_tokens)
 
     def seat_of(group: Group, round_: int, agent: int) -> Seat:
         draw = Draw(seed, group.question.id, group.trial, round_, agent)
@@ -136,9 +134,7 @@ def run(
         if request.evidence is None and (told := scene.evidence_of(agent)):
             request = replace(request, evidence=told)
         request.check()
-        sampling = decoding(draw) if callable(decoding) else decoding
-        if sampled and not member.only_writes:
-            sampling = SAMPLED
+        sampling = decoding(draw) if callable(decoding) else decoding or defaults[member]
         return Seat(group, draw, request, member, sampling, group.condition.fixed_answer(scene))
 
     groups = [
@@ -155,7 +151,7 @@ def run(
             seats = [
                 seat_of(g, round_, agent) for g in groups for agent in g.speakers(step, agents)
             ]
-            for seat, result in zip(seats, _ask(seats, reply_tokens), strict=True):
+            for seat, result in zip(seats, _ask(seats, reply_tokens, bool(decoding)), strict=True):
                 if isinstance(result, TooLong):
                     left_out.setdefault(seat.group.question.item, result.reason)
                     continue
@@ -170,7 +166,8 @@ def run(
         raise no_question_left(models[0], {x: f"too long: {why}" for x, why in left_out.items()})
     turns = _table(rows, conditions, left_out)
     if sampled:
-        turns["temperature"] = SAMPLED.temperature
+        applied = [SAMPLED.temperature if defaults[x] == SAMPLED else math.nan for x in models]
+        turns["temperature"] = turns["agent"].map(dict(enumerate(applied)))
     return turns
 
 
@@ -187,14 +184,37 @@ def _has_twins(models: Sequence[Model]) -> bool:
     return max(seats.values(), default=0) > 1
 
 
-def _ask(seats: Sequence[Seat], reply_tokens: int | None) -> list[Reading | str | TooLong | None]:
-    """Each model is asked for all its seats at once, so that it can batch them."""
+def _default_decodings(
+    models: Sequence[Model], sampled: bool, reply_tokens: int | None
+) -> dict[Model, Decoding | None]:
+    """None is for the most probable answer, or a function's own settings."""
+    found: dict[Model, Decoding | None] = {}
+    for member in dict.fromkeys(models):
+        found[member] = SAMPLED if sampled and not member.only_writes else None
+        if reply_tokens and member.decoding_or_own(found[member] or GREEDY) == RAW:
+            found[member] = RAW
+            notice(f"{member.name} samples at its own temperature, since it applies no other.")
+    if SAMPLED in found.values():
+        notice(f"No `decoding` was given, so agents sample at temperature {SAMPLED.temperature}.")
+    return found
+
+
+def _ask(
+    seats: Sequence[Seat], reply_tokens: int | None, named: bool
+) -> list[Reading | str | TooLong | None]:
+    """Each model is asked for all its seats at once, so that it can batch them.
+
+    A decoding that the user has `named` will label the results, so it must really apply.
+    """
     batches: dict[tuple[Model, Decoding | None], list[int]] = {}
     for place, seat in enumerate(seats):
         if seat.fixed is None:
             writes = reply_tokens or seat.model.only_writes
             decoding = (seat.decoding or GREEDY) if writes else None
             batches.setdefault((seat.model, decoding), []).append(place)
+    for model, decoding in batches if named else ():
+        if decoding and (refusal := model.refusal_of(decoding)):
+            raise HerdError(refusal)
     results: dict[int, Reading | str | TooLong] = {}
     for (model, decoding), places in batches.items():
         requests, draws = [seats[i].request for i in places], [seats[i].draw for i in places]

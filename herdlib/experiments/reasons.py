@@ -21,7 +21,7 @@ def write_reasons(model: Model, wanted: Mapping[tuple[Question, int], int]) -> R
     replies = model.write(
         [Request(question, defend=option) for question, option, _ in slots],
         [Draw(0, question.id, option, agent=n) for question, option, n in slots],
-        DECODING,
+        model.decoding_or_own(DECODING),
         REASON_TOKENS,
     )
     reasons: dict[tuple[str, int], list[str]] = {}

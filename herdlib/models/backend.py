@@ -85,20 +85,21 @@ class NothingLive:
 
     @property
     def identity(self) -> dict[str, Any]:
-        raise self._refusal()
+        raise HerdError(self.refusal)
 
     @property
     def notes(self) -> dict[str, Any]:
         return {}
 
     def read(self, *_: Any, **__: Any) -> NoReturn:
-        raise self._refusal()
+        raise HerdError(self.refusal)
 
     def write(self, *_: Any, **__: Any) -> NoReturn:
-        raise self._refusal()
+        raise HerdError(self.refusal)
 
-    def _refusal(self) -> HerdError:
-        return HerdError(
+    @property
+    def refusal(self) -> str:
+        return (
             f"The recording {self.recording} does not hold these turns. Use the questions, design "
             "and seed that it was made with, or name a live model."
         )

@@ -39,6 +39,13 @@ class FunctionModel(UserFunction):
             "samples": self.samples,
         }
 
+    def refusal_of(self, decoding: Decoding, may_probe: bool) -> str:
+        return (
+            f"{self.name} is a function, and samples by its own settings. Set the temperature and "
+            "top-p to 1, which stand for those. Where agents give only an answer, --samples 10 "
+            "lets herdlib apply any other."
+        )
+
     def read(self, requests: Sequence[Request]) -> Results[Reading | TooLong]:
         if not self.notes:
             self.notes["readings"] = (

@@ -9,7 +9,7 @@ from typing import Any
 from herdlib.base.context import current, within
 from herdlib.base.text import well_formed
 from herdlib.errors import HerdError
-from herdlib.models.backend import Backend, Results, TooLong
+from herdlib.models.backend import Backend, NothingLive, Results, TooLong
 from herdlib.models.budget import Budget
 from herdlib.models.fetching import fetch
 from herdlib.models.options import ModelOptions
@@ -18,6 +18,7 @@ from herdlib.models.recordings import Recording, Result, Writing
 from herdlib.models.runs import Replies, one_run
 from herdlib.models.synthetic import SyntheticAgent
 from herdlib.models.withheld import has_withheld_text
+from herdlib.parsing import without_thoughts
 from herdlib.prompts import Peer, Request, Verb, one_line, with_question_text
 from herdlib.questions.shipped import shipped_from
 from herdlib.sampling import RAW, Decoding, Draw, Reading
@@ -71,6 +72,21 @@ class Model:
     def only_writes(self) -> bool:
         """It has no probabilities to read, and samples by its own settings."""
         return getattr(self.backend, "only_writes", False)
+
+    def refusal_of(self, decoding: Decoding, may_probe: bool = True) -> str | None:
+        """Why it would not write at this temperature and top-p, or None if it would."""
+        if decoding.is_own:
+            return None
+        if isinstance(self.backend, NothingLive):
+            held = any(w.decoding == decoding for r in self.recordings for w in r.replies)
+            return None if held else self.backend.refusal
+        ask = getattr(self.backend, "refusal_of", None)
+        return ask(decoding, may_probe and not self._dry_run) if ask else None
+
+    def decoding_or_own(self, usual: Decoding) -> Decoding:
+        """A default of ours if it can write with that, and otherwise its own settings."""
+        # A function is not given the decoding, which only says where its replies are stored.
+        return usual if self.only_writes or not self.refusal_of(usual) else RAW
 
     @property
     def name(self) -> str:
@@ -151,7 +167,10 @@ class Model:
         decoding: Decoding = RAW,
         max_tokens: int = 256,
     ) -> list[str | TooLong]:
-        """Free text for each request. It is stored under its draw, so each agent gets its own."""
+        """Free text for each request. It is stored under its draw, so each agent gets its own.
+
+        The store keeps any thinking. What is returned has none, so no agent ever hears it.
+        """
         if self.synthetic:
             self._asked_backend = True
             return [text for _, text in self.backend.write(requests, draws, decoding, max_tokens)]
@@ -161,7 +180,7 @@ class Model:
         ]
         for recording in self._recordings_of(requests):
             found = {w: recording.reply_to(w) for w in writings} if recording.replies else {}
-            self.written |= {w: text for w, text in found.items() if text is not None}
+            self.written |= {w: without_thoughts(x) for w, x in found.items() if x is not None}
         known = self.written if self.vouched else {}
         fresh = self._write_live([writing for writing in writings if writing not in known])
         self.written |= {w: text for w, text in fresh.items() if isinstance(text, str)}
@@ -196,6 +215,8 @@ class Model:
             for position, result in results:
                 if isinstance(result, TooLong):
                     self._stop_if_told_to(whole[position], result)
+                else:
+                    result = without_thoughts(result)
                 texts[writings[position]] = result
         return texts
 

@@ -35,6 +35,7 @@ class ModelOptions(BaseModel):
     extra_body: dict[str, Any] = {}
     samples: Annotated[int, Field(ge=1, le=10_000)] | None = None
     sample_tokens: PositiveInt = 2048
+    max_temperature: Annotated[float, Field(ge=1)] | None = None
     concurrency: Annotated[int, Field(ge=1, le=512)] = 8
     timeout: Annotated[float, Field(gt=0, le=1_000_000)] | None = None
 
@@ -73,6 +74,7 @@ ONLY_FOR = {
         "extra_body",
         "samples",
         "sample_tokens",
+        "max_temperature",
         "concurrency",
         "timeout",
     },

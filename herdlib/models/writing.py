@@ -1,5 +1,6 @@
 """A local model's replies, sampled with the given settings and none of the checkpoint's own."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
@@ -16,6 +17,7 @@ from herdlib.models.prefix_tree import PrefixTree
 from herdlib.sampling import Decoding
 
 REPLIES_AT_ONCE = 20
+MARKS_THOUGHT = re.compile(r"think|thought|channel", re.IGNORECASE)
 
 
 @dataclass(eq=False)
@@ -55,8 +57,17 @@ def write(
         by_length = begun(lambda reply: (len(reply.prompt), reply.prompt))
         ended = _in_batches(network, by_length, decoding, max_tokens)
     for reply in ended:
-        text = network.tokens.tokenizer.decode(reply.written, skip_special_tokens=True)
-        yield reply.position, text
+        yield reply.position, reply_text(network.tokens.tokenizer, reply.prompt, reply.written)
+
+
+def reply_text(tokenizer: Any, prompt: list[int], written: list[int]) -> str:
+    """With no special tokens but those that mark thinking, which a template may have opened."""
+    special = {x for x in set(written) if not tokenizer.decode([x], skip_special_tokens=True)}
+    marks = {token for token in special if MARKS_THOUGHT.search(tokenizer.decode([token]))}
+    kept = [token for token in written if token not in special - marks] if marks else written
+    opened = tokenizer.decode(prompt[-8:]).rstrip().endswith("<think>")
+    text: str = tokenizer.decode(kept, skip_special_tokens=not marks)
+    return f"<think>{text}" if opened else text
 
 
 def _in_the_tree(

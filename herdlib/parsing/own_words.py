@@ -15,6 +15,9 @@ THOUGHT = re.compile(
     rf"|\|(?i:(?:begin_of|start|(?P<end>end(?:_of)?))_){cues.THOUGHT_TAGS}\|>"
     r"|\|channel\|>(?:analysis|commentary|(?P<final>final))|\|channel>thought|(?P<over>channel\|>))"
 )
+# gpt-oss's channels, where their tokens were skipped: "analysisWe need...assistantfinalB".
+BARE_CHANNELS = re.compile(r"\s*analysis(?:.*?assistantfinal|[A-Z].*)", re.DOTALL)
+CHANNEL_TOKEN = re.compile(r"<\|(?:message|end|return)\|>|<\|start\|>assistant")
 END_TOKEN = re.compile(rf"(?=[<\[]){cues.END_TOKENS}")
 TOKEN = re.compile(
     r"<(?:\|[^<>|\n]{1,40}\|>|start_of_turn>|seed:\w{1,12}>)(?:assistant|model)?"
@@ -37,14 +40,18 @@ INTRODUCES_A_QUOTE = re.compile(f"{cues.PEER}|{cues.SAYS}")
 def spoken(reply: str) -> str:
     """The reply without its reasoning blocks and special tokens, in plain signs."""
     text = reply if reply.isascii() else reply.translate(PLAIN_SIGNS)
-    if text.startswith("analysis") and "assistantfinal" in text:  # channels, less their tokens
-        text = text.partition("assistantfinal")[2]
     turns = (TOKEN.sub("", turn).strip() for turn in END_TOKEN.split(_without_thoughts(text)))
     text = next(filter(None, turns), "")
     if len(text) > 2 * SEARCHED_CHARACTERS:
         text = f"{text[:SEARCHED_CHARACTERS]}...\n...{text[-SEARCHED_CHARACTERS:]}"
     text = EMPHASIS.sub("", text).replace("\r\n", "\n").replace("\t", " ")
     return re.sub("  +", " ", text).strip()
+
+
+def without_thoughts(reply: str) -> str:
+    """What an agent says aloud. A reply with no thinking in it is left exactly as it is."""
+    text = _without_thoughts(reply)
+    return reply if text == reply else CHANNEL_TOKEN.sub("", text).strip()
 
 
 def sections(text: str) -> list[str]:
@@ -72,6 +79,8 @@ def without_quotations(text: str) -> str:
 
 
 def _without_thoughts(text: str) -> str:
+    if bare := BARE_CHANNELS.match(text):
+        text = text[bare.end() :]
     kept, start = [], 0
     for number, tag in enumerate(THOUGHT.finditer(text)):
         closes = tag["slash"] or tag["end"] or tag["final"] or tag["over"]

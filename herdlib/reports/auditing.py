@@ -119,7 +119,7 @@ def _matched(old: Score | EarlierAudit | None, job: Job) -> tuple[Any, list[str]
 def _result(audit: Audit) -> AuditResult:
     score, numbers = audit.score, audit.summary()
     parts = [counted(numbers[f"{noun}s"], noun) for noun in ("agent", "round")]
-    parts += [] if audit.temperature is None else [f"temperature {audit.temperature:g}"]
+    parts += _temperatures(audit)
     parts += [counted(numbers["questions"], "case"), counted(audit.job.asked.trials, "debate")]
     replayed = f" {audit.replayed:,} of {audit.replies:,} replies were replayed from the store."
     lines = [
@@ -135,6 +135,15 @@ def _result(audit: Audit) -> AuditResult:
     title = f"Will {'' if audit.job.team else 'a group of '}{audit.origin.name} herd?"
     extras = _tables(audit), _appendix(audit)
     return AuditResult(audit, score, title, FILE_NAME, numbers, lines, gate, *extras)
+
+
+def _temperatures(audit: Audit) -> list[str]:
+    if audit.temperature is not None:
+        return [f"temperature {audit.temperature:g}"]
+    return [
+        f"{model.name} at {'its own temperature' if value is None else f'temperature {value:g}'}"
+        for model, value in audit.temperatures.items()
+    ]
 
 
 def _with_the_fix(gate: Gate, audit: Audit) -> Gate:
@@ -182,7 +191,7 @@ def _tables(audit: Audit) -> list[Table]:
     of_remedies = "What each change did in new debates. Lock-in is on wrong answers, given a gold."
     of_models = (
         "Label mass is the chance of an answer that can be read. Conformity and bias are Okawa's, "
-        "for temperature 1 or a function's own. Bias is toward each case's first option."
+        "for temperature 1 or a model's own. Bias is toward each case's first option."
     )
     return [Table("Remedies", remedies, of_remedies), Table("Models", models, of_models, ".2f")]
 

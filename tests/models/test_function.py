@@ -146,7 +146,7 @@ def test_a_scripted_peer_disagrees_with_what_the_agent_wrote():
 
 
 def test_a_function_is_not_given_a_decoding():
-    with pytest.warns(UserWarning, match="its own settings"):
+    with pytest.raises(HerdError, match="its own settings"):
         debate(open_model(contrary), decoding=Decoding(0.5))
 
 

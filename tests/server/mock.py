@@ -9,6 +9,7 @@ with MockServer() as server:
 import hashlib
 import json
 import math
+import re
 import threading
 import time
 from collections.abc import Callable, Iterable, Mapping
@@ -77,14 +78,27 @@ def answer(body: Body) -> Response:
     return completion("A" if draw < share else "B", top if body.get("logprobs") else None)
 
 
+def is_a_check(body: Body) -> bool:
+    """Whether it asks what the server does with a temperature, or with a long text."""
+    return prompt_of(body).startswith(("Write twelve unusual", "Remember "))
+
+
+def pass_the_check(body: Body) -> Response:
+    return completion(" ".join(re.findall(r"\d+", prompt_of(body))) or "the same words")
+
+
 class MockServer:
-    """`calls` has the body of each completion request, and `headers` those of every request."""
+    """`calls` has the body of each completion request, and `headers` those of every request.
+
+    Only with `checked` do the checks of temperature and recall reach `calls` and `respond`.
+    """
 
     def __init__(
         self, respond: Callable[[Body], Response] = answer, latency: float = 0, route: str = "/v1"
     ) -> None:
         self.route = route
         self.respond, self.latency = respond, latency
+        self.checked = False
         self.script: list[Response] = []
         self.models = Response({"data": [{"id": "mock", "owned_by": "tests"}]})
         self.calls: list[Body] = []
@@ -108,6 +122,8 @@ class MockServer:
 
     def complete(self, body: Body) -> Response:
         with self._lock:
+            if not self.checked and "messages" in body and is_a_check(body):
+                return pass_the_check(body)
             self.calls.append(body)
             scripted = self.script.pop(0) if self.script else None
             self._in_flight += 1

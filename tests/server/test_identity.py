@@ -111,10 +111,12 @@ def test_a_server_that_was_never_up_is_reported(server):
     assert "did not answer" in failure(read_one, model_at(server))
 
 
-def test_a_bad_key_is_found_before_any_paid_call(server):
-    server.models = error(401)
-    assert "needs a key" in failure(read_one, model_at(server))
-    assert server.calls == []
+def test_the_first_chat_call_judges_the_key(server):
+    first = read_one(model_at(server))
+    server.models, server.script = error(401), [error(401)]
+    assert read_one(model_at(server)) == first
+    assert "needs a key" in failure(model_at(server).read, requests(2))
+    assert len(model_at(server, revision="new").read(requests(2))) == 2
 
 
 @pytest.mark.parametrize("is_up", [True, False])

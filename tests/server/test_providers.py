@@ -79,7 +79,7 @@ def test_a_reply_spent_on_thinking_is_not_stored(server, thought):
 def test_an_answer_that_is_only_cut_short_is_kept(server, text, tokens):
     model = probed(server)
     server.script = [completion(text, finish="length")]
-    assert write_one(model, max_tokens=tokens) == text
+    assert write_one(model, max_tokens=tokens) == text.removeprefix("<think>A</think>")
 
 
 def thinker(body):

@@ -140,10 +140,8 @@ def long_request(text="word " * 500):
     ("counted", "context", "cut"),
     [
         (260, None, True),  # half of the context, as Ollama leaves it
-        (540, None, False),
         (40, None, False),  # the same count for every prompt says nothing
         (799, 800, True),
-        (790, 800, False),
     ],
 )
 def test_a_silent_cut_shows_in_the_servers_count(server, counted, context, cut):

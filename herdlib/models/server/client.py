@@ -114,7 +114,8 @@ def _body_of(send: Callable[[], str]) -> Any:
         raise Fault(str(error.__cause__ or "") or error.message) from None
     except (json.JSONDecodeError, RecursionError):
         raise garbled("it is not JSON") from None
-    if isinstance(body, dict) and body.get("error"):
+    first = body[0] if isinstance(body, list) and body else body
+    if isinstance(first, dict) and first.get("error"):
         raise Fault.from_body(body, 200)
     return body
 

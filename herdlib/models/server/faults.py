@@ -19,7 +19,9 @@ OVERFLOW = re.compile(
     r"context_length_exceeded|exceed_context_size|string_above_max_length"
     r"|context (length|size|window)|maximum model length|(prompt|input) is too (long|large)"
     r"|tokens\) exceeds the maximum allowed length"  # SGLang, when its memory is the limit
+    r"|input token count .*exceeds"  # Gemini
 )
+NO_CHAT_ROUTE = re.compile(r"v1/responses|responses api|not a chat model")
 UNPARSED = re.compile(r"failed to parse input|does not match the expected \S+ format")
 OPENROUTER_REFUSAL = "requested parameters"  # it does not say which
 
@@ -35,6 +37,8 @@ class Fault(Exception):
 
     @classmethod
     def from_body(cls, body: Any, status: int, retry_after: float | None = None) -> "Fault":
+        if isinstance(body, list) and body:  # as Gemini wraps it
+            body = body[0]
         error = body.get("error", body) if isinstance(body, dict) else body
         if not isinstance(error, dict):
             error = {"message": error}
@@ -58,11 +62,12 @@ class Fault(Exception):
 
     @property
     def exhausted(self) -> bool:
-        return self.status == 402 or self.mentions("insufficient_quota")
+        return self.status == 402 or self.mentions("insufficient_quota", "balance is too low")
 
     @property
     def bad_key(self) -> bool:
-        return self.status == 401 or self.mentions("invalid_api_key")
+        """Gemini says so with a 400."""
+        return self.status == 401 or self.mentions("invalid_api_key", "pass a valid api key")
 
     @property
     def overflow(self) -> bool:
@@ -125,6 +130,12 @@ class Fault(Exception):
                 f"refused a setting for {model}",
                 "Some models take only temperature 1 and top-p 1, and herdlib never drops a "
                 "setting of the experiment. Change the setting, or use another model.",
+            )
+        if self.attempts == 1 and NO_CHAT_ROUTE.search(self._text):
+            return (
+                f"does not serve {model} through Chat Completions",
+                "That is the API that herdlib speaks. Use another model, or call the Responses API "
+                "in a function of your own, and name that as python:MODULE:FUNCTION.",
             )
         if self.status == 404 or NO_SUCH_MODEL.search(self._text):
             where = "" if endpoint.is_default else " and --base-url, which usually ends in /v1"

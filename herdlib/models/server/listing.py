@@ -74,7 +74,9 @@ class Listing:
         try:
             body = self._fetch(self._attempts)
         except Fault as fault:
-            if fault.bad_key or (fault.attempts > 1 and fault.status != 200):
+            if fault.bad_key:  # a chat call judges that: Anthropic's list has refused good keys
+                return self.known() or Served()
+            if fault.attempts > 1 and fault.status != 200:
                 raise
             body = None  # it has no such route, or this key may not use it
         self._attempts = ATTEMPTS_WHEN_BUSY

@@ -16,6 +16,7 @@ from herdlib.models.options import ModelOptions
 from herdlib.models.runs import Replies
 from herdlib.models.samples import read_by_sampling
 from herdlib.models.server import probe as probing
+from herdlib.models.server import temperature
 from herdlib.models.server.client import Client
 from herdlib.models.server.endpoint import Endpoint
 from herdlib.models.server.faults import ERROR_AS_REPLY, Fault, only_thought
@@ -29,7 +30,7 @@ from herdlib.models.server.fields import (
 from herdlib.models.server.listing import Listing, Served
 from herdlib.models.server.probe import Probe
 from herdlib.models.server.replies import Reply
-from herdlib.models.server.truncation import too_long_to_send, was_cut
+from herdlib.models.server.truncation import Room, too_long_to_send
 from herdlib.models.store import Store, key_for
 from herdlib.models.workers import as_finished
 from herdlib.prompts import Message, Request, chat
@@ -49,6 +50,9 @@ class ServerModel:
         self._user_fields = user_fields(options, self.endpoint.host)
         self.replies = Replies("always" if options.revision else "without a gate")
         self._has_probed = False
+        self._room = Room(name, options.context)
+        self._starts_in_thought: bool | None = None
+        self._lock = threading.Lock()
 
     @cached_property
     def identity(self) -> dict[str, Any]:
@@ -69,6 +73,15 @@ class ServerModel:
         if stored is None and may_probe:
             stored = asdict(self._ready(needs_logprobs=False))
         return stored is None or bool(stored["top_logprobs"])
+
+    def refusal_of(self, decoding: Decoding, may_probe: bool) -> str | None:
+        """Why it would not write with these settings. Unless it `may_probe`, as far as is known."""
+        try:
+            return self._refusal_of(decoding, may_probe)
+        except HerdError:
+            if not self.notes:
+                raise
+            return None  # what is stored may still be replayed, and a new call asks again
 
     def read(self, requests: Sequence[Request]) -> Results[Reading | TooLong]:
         if self.options.samples:
@@ -97,6 +110,8 @@ class ServerModel:
         with self._explained():
             if decoding.logit_bias and self._listing.confirm().owner != "llamacpp":
                 raise no_logit_bias(self.name)
+        if not decoding.is_own and (refusal := self._refusal_of(decoding, may_probe=True)):
+            raise HerdError(refusal)
         probe = self._ready(needs_logprobs=False)
 
         def write_one(position: int, stop: threading.Event) -> str | TooLong:
@@ -107,7 +122,7 @@ class ServerModel:
             if isinstance(reply, TooLong):
                 return reply
             # A single token may be one that prints as nothing.
-            if reply.only_thought and (reply.reasoned or max_tokens > 1):
+            if self._only_thought(reply, probe) if max_tokens > 1 else reply.thought_instead:
                 raise only_thought(self.name, f"the parameter reply_tokens is {max_tokens:,}")
             return reply.text
 
@@ -138,6 +153,36 @@ class ServerModel:
             model_key=_shared_key(self.identity, "sample"),
         )
 
+    def _refusal_of(self, decoding: Decoding, may_probe: bool) -> str | None:
+        if may_probe:
+            self.identity  # noqa: B018 (settles what is being served)
+        served = self._listing.known()
+        if not served or served.owner in temperature.OPEN_SAMPLERS:
+            return None
+        if vouched_for := self.options.max_temperature:
+            return temperature.refusal(self.name, decoding.temperature, None, vouched_for)
+        found = self.notes.get("probe", {}).get("temperature")
+        if may_probe and not (found and self._probe_is_current):
+            probe, ask = self._ready(needs_logprobs=False), self._asking(temperature.PROMPT)
+            with self._explained():
+                found = temperature.fate(ask, probe, self.options.sample_tokens)
+            self._keep(replace(probe, temperature=found))
+        # No reply shows a cap, and Anthropic has one at 1. OpenAI refuses what is over its own.
+        limit = None if self.endpoint.is_default else 1
+        return temperature.refusal(self.name, decoding.temperature, found, limit)
+
+    def _only_thought(self, reply: Reply, probe: Probe) -> bool:
+        """A template may open the thinking itself. Cut short, that has no tag to know it by."""
+        if reply.only_thought or not reply.cut_short or reply.reasoned or "</think>" in reply.text:
+            return reply.only_thought
+        with self._lock:
+            if self._starts_in_thought is None:
+                fields = probe.write_fields(RAW, self.options.sample_tokens, 0)
+                whole = self._try([Message("user", probing.PROMPT)], fields, threading.Event())
+                text = "" if isinstance(whole, TooLong) else whole.text
+                self._starts_in_thought = "</think>" in text and "<think>" not in text
+            return self._starts_in_thought
+
     def _call(
         self,
         messages: Sequence[Message],
@@ -147,17 +192,11 @@ class ServerModel:
         parse: Callable[[Any], Reply],
     ) -> Reply | TooLong:
         messages = [Message(role, well_formed(content)) for role, content in messages]
-        prompt = "\n".join(message.content for message in messages)
-        if refusal := too_long_to_send(prompt, self.options.context):
-            return refusal
-        try:
-            reply = self._send(messages, fields, stop, parse)
-        except Fault as fault:
-            if fault.overflow:
-                return TooLong(self.endpoint.quote(fault.message))
-            if fault.filtered or fault.unprintable:
-                return Reply(declined=True)
-            raise fault.explained(self.endpoint, self.name) from None
+        reply = too_long_to_send(messages, self.options.context) or self._try(
+            messages, fields, stop, parse
+        )
+        if isinstance(reply, TooLong) or (reply.declined and not reply.prompt_tokens):
+            return reply
         expected = self.endpoint.quote(probe.reply_model or "")  # a new header may hide a part
         if reply.model and expected and reply.model not in (probe.reply_model, expected):
             raise HerdError(
@@ -165,7 +204,34 @@ class ServerModel:
                 f"{probe.reply_model}. To keep them apart, name an exact model, or start a new set "
                 "with --model-option revision=ANY_NEW_NAME."
             )
-        return was_cut(prompt, reply, self.options.context, probe.prompt_tokens) or reply
+        if self.endpoint.is_default and not self.options.context:  # OpenAI refuses, and never cuts
+            return reply
+
+        def ask(others: Sequence[Message], whole: bool) -> Reply | TooLong:
+            if probe.top_logprobs and not whole:
+                return self._try(others, probe.read_fields(), stop)
+            return self._try(others, probe.write_fields(RAW, self.options.sample_tokens, 0), stop)
+
+        return self._room.cut(messages, reply, probe.prompt_tokens, ask) or reply
+
+    def _try(
+        self,
+        messages: Sequence[Message],
+        fields: dict[str, Any],
+        stop: threading.Event,
+        parse: Callable[[Any], Reply] = Reply.parse,
+    ) -> Reply | TooLong:
+        try:
+            return self._send(messages, fields, stop, parse)
+        except Fault as fault:
+            if fault.overflow:
+                return TooLong(self.endpoint.quote(fault.message))
+            if fault.filtered or fault.unprintable:
+                return Reply(declined=True)
+            raise fault.explained(self.endpoint, self.name) from None
+
+    def _asking(self, prompt: str) -> Callable[[dict[str, Any]], Reply]:
+        return lambda fields: self._send([Message("user", prompt)], fields, threading.Event())
 
     def _send(
         self,
@@ -186,14 +252,20 @@ class ServerModel:
         with self._explained():
             served = self._listing.confirm()
             stored = self._store.get(key)
-            # A run that asks afresh may meet another model, and must not be held to the last.
-            is_current = self.replies.vouched or self.replies.has_resumed or self._has_probed
-            if stored and is_current and (stored["top_logprobs"] or not needs_logprobs):
+            if stored and self._probe_is_current and (stored["top_logprobs"] or not needs_logprobs):
                 return Probe(**stored)
             probe = self._probe(served, needs_logprobs)
-        self._store.replace(key, asdict(probe))
-        self._has_probed = True
+        self._keep(probe)
         return probe
+
+    @property
+    def _probe_is_current(self) -> bool:
+        """A run that asks afresh may meet another model, and must not be held to the last."""
+        return self.replies.vouched or self.replies.has_resumed or self._has_probed
+
+    def _keep(self, probe: Probe) -> None:
+        self._store.replace(_shared_key(self.identity, "probe"), asdict(probe))
+        self._has_probed = True
 
     def _probe(self, served: Served, needs_logprobs: bool) -> Probe:
         uncapped = served.owner == "llamacpp"
@@ -203,7 +275,7 @@ class ServerModel:
             truncation_off=UNTRUNCATED.get(served.owner, {}),
         )
         probe = probing.run_probe(
-            lambda fields: self._send([Message("user", probing.PROMPT)], fields, threading.Event()),
+            self._asking(probing.PROMPT),
             first_try,
             needs_logprobs=needs_logprobs,
             may_stop_reasoning=not sets_reasoning(self._user_fields),

@@ -32,9 +32,13 @@ class Probe:
     truncation_off: dict[str, Any] = field(default_factory=dict)
     reply_model: str | None = None
     prompt_tokens: int = 0
+    logprobs_is_a_count: bool = False  # as at Together
+    temperature: str | None = None  # "applied", "ignored" or "refused", once that was asked
 
     def read_fields(self) -> dict[str, Any]:
         fields = self.write_fields(Decoding(), READ_TOKENS[self.length_parameter], None)
+        if self.logprobs_is_a_count:
+            return fields | {"logprobs": self.top_logprobs}
         return fields | {"logprobs": True, "top_logprobs": self.top_logprobs}
 
     def write_fields(self, decoding: Decoding, max_tokens: int, seed: int | None) -> dict[str, Any]:
@@ -86,7 +90,10 @@ def run_probe(
             continue
         if (reply.top and not reply.thought_instead) or not probe.top_logprobs:
             return replace(probe, reply_model=reply.model, prompt_tokens=reply.prompt_tokens)
-        probe = _after_no_logprobs(probe, may_stop_reasoning)
+        if reply.flat_logprobs and not probe.logprobs_is_a_count:
+            probe = replace(probe, logprobs_is_a_count=True)
+        else:
+            probe = _after_no_logprobs(probe, may_stop_reasoning)
     return None
 
 
@@ -101,12 +108,15 @@ def _adapted(probe: Probe, fault: Fault, may_stop_reasoning: bool) -> Probe:
         if name not in probe.left_out and fault.mentions(name, OPENROUTER_REFUSAL):
             return replace(probe, left_out=[*probe.left_out, name])
     if probe.top_logprobs and fault.mentions("logprob", OPENROUTER_REFUSAL):
+        wants_a_count = fault.mentions("integer") and not fault.mentions("top_logprobs")
+        if wants_a_count and not probe.logprobs_is_a_count:
+            return replace(probe, logprobs_is_a_count=True)
         numbers = map(int, re.findall(r"(?<![\w.-])\d{1,3}(?![\w-]|\.\d)", fault.message))
         caps = [number for number in numbers if 1 < number < probe.top_logprobs]
         if caps or (fault.mentions("top_logprobs") and probe.top_logprobs > FEWEST_TOP_LOGPROBS):
             return replace(probe, top_logprobs=max(caps, default=FEWEST_TOP_LOGPROBS))
         return _after_no_logprobs(probe, may_stop_reasoning)
-    if probe.reasoning_effort and fault.mentions("reasoning"):
+    if probe.reasoning_effort and fault.mentions("reasoning", "thinking"):
         return _after_no_logprobs(probe, may_stop_reasoning)
     raise fault
 

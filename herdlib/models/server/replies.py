@@ -1,13 +1,13 @@
 """From a server's JSON, which may be anything, to a checked reply and a reading."""
 
 import math
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from herdlib.base.text import well_formed
 from herdlib.models.server.faults import Fault, garbled
+from herdlib.parsing import without_thoughts
 from herdlib.sampling import Reading
 
 # Servers write -9999 or -3.4e38 for "very unlikely". That is a flag, not a measurement.
@@ -15,7 +15,7 @@ FLAG_LOGPROB = -9999
 ROUNDING_SLACK = 0.05
 SPACE_MARKS = "▁Ġ"  # how vocabularies spell a leading space
 REASONING_FIELDS = ("reasoning", "reasoning_content", "reasoning_details")
-ONLY_A_THINK_BLOCK = re.compile(r"\s*<think>(?:(?!</think>).)*(?:</think>\s*)?", re.DOTALL)
+THOUGHT_OPENERS = ("<think>", "[THINK]", "<|channel|>", "<|channel>", "<seed:think>")
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,7 @@ class Reply:
     declined: bool = False
     cut_short: bool = False
     reasoned: bool = False  # the server says that the model thought, apart from `text`
+    flat_logprobs: bool = False  # they have Together's shape
     prompt_tokens: int = 0
     reply_tokens: int = 0
 
@@ -40,11 +41,12 @@ class Reply:
         if not isinstance(message, dict) or finish in ("error", "abort"):
             raise garbled("it has no finished choice")
         text = message.get("refusal") or message.get("content") or ""
-        sampled = _at(choice, "logprobs", "content", 0)
+        flat = _first_of_flat(_at(choice, "logprobs"))
+        sampled = _at(choice, "logprobs", "content", 0) or flat
         reasoned = (
             any(map(message.get, REASONING_FIELDS))
             or bool(_at(body, "usage", "completion_tokens_details", "reasoning_tokens"))
-            or _at(sampled, "token") == "<think>"  # a one-token reply ends before any thought
+            or _at(sampled, "token") in THOUGHT_OPENERS  # one token ends before any thought
         )
         if isinstance(text, list):  # in parts, some of which may be thoughts
             reasoned |= any(_at(part, "type") == "thinking" for part in text)
@@ -52,12 +54,13 @@ class Reply:
         if not isinstance(text, str):
             raise garbled("its content is not text")
         return cls(
-            text=well_formed(text),
+            text=well_formed(text.strip() if reasoned else text),  # as `without_thoughts` leaves it
             top=_top_tokens(sampled),
             model=str(body["model"]) if body.get("model") else None,
             declined=bool(message.get("refusal")) or finish == "content_filter",
             cut_short=finish == "length",
             reasoned=reasoned,
+            flat_logprobs=bool(flat),
             prompt_tokens=_count(_at(body, "usage", "prompt_tokens")),
             reply_tokens=_count(_at(body, "usage", "completion_tokens")),
         )
@@ -78,8 +81,7 @@ class Reply:
     @property
     def only_thought(self) -> bool:
         """A whole reply that ended before its answer began, with its thoughts shown or hidden."""
-        no_answer = not self.text or bool(ONLY_A_THINK_BLOCK.fullmatch(self.text))
-        return self.thought_instead or (self.cut_short and no_answer)
+        return self.cut_short and not without_thoughts(self.text)
 
     def reading(self, labels: Sequence[str]) -> Reading:
         """Every token that spells a label. Two tokens with one spelling stay two."""
@@ -89,6 +91,21 @@ class Reply:
             if (label := token.strip().lstrip(SPACE_MARKS)) in labels
         ]
         return Reading(len(labels), tuple(sorted(tokens)))
+
+
+def _first_of_flat(logprobs: Any) -> dict[str, Any] | None:
+    """The first token in OpenAI's shape, from lists of tokens, of values and of rivals."""
+    tokens, rivals = _at(logprobs, "tokens"), _at(logprobs, "top_logprobs")
+    if not tokens or not isinstance(tokens, list):
+        return None
+    if isinstance(rivals, list) or len(tokens) > 1:  # one table for several tokens is no one's
+        rivals = _at(rivals, 0)
+    pairs = rivals.items() if isinstance(rivals, dict) else ()
+    return {
+        "token": tokens[0],
+        "logprob": _at(logprobs, "token_logprobs", 0),
+        "top_logprobs": [{"token": token, "logprob": value} for token, value in pairs],
+    }
 
 
 def _top_tokens(sampled: Any) -> tuple[tuple[str, float], ...] | None:
