@@ -1,6 +1,7 @@
 """The manual's examples run as they are printed."""
 
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -69,6 +70,15 @@ def test_the_new_design_becomes_a_chapter_with_a_figure_a_claim_and_a_null_resul
 def test_the_stand_in_agent_debates_and_never_flips(capsys):
     exec(python_blocks("your-agent")[0], {})
     assert re.fullmatch(r"0\.00 \(.*n = 30\)\n", capsys.readouterr().out)
+
+
+def test_the_first_command_audits_a_real_model_with_no_torch(tmp_path):
+    pages = [(ROOT / x).read_text("utf-8") for x in ("README.md", "book/guide/getting-started.md")]
+    [line] = {re.search(r"^herdlib .*", page, re.MULTILINE)[0] for page in pages}
+    for name in ("torch", "transformers", "onnxruntime"):  # these hide the real ones
+        (tmp_path / f"{name}.py").write_text("raise ImportError", "utf-8")
+    found = helpers.herdlib(*shlex.split(line)[1:], cwd=tmp_path)
+    assert found.returncode == 0 and "SmolLM3" in found.stdout and "56 cases" in found.stdout
 
 
 def test_importing_herdlib_loads_nothing_slow():

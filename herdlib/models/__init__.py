@@ -1,6 +1,7 @@
 """Models behind two verbs, `read` and `write`."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 from herdlib.base.checking import checked_fields
@@ -71,7 +72,8 @@ def open_model(
         raise HerdError(f"{misplaced} applies only to {owners} models. Leave it out for {spec}.")
 
     if kind == "recording":
-        return replaying(name)
+        is_shipped = (RECORDINGS / name).is_dir() and not Path(name).exists()
+        return open_recording(name) if is_shipped else replaying(name)
 
     settings = settings.as_they_come_with(spec.strip())
     recordings = []
