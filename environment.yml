@@ -7,7 +7,7 @@ dependencies:
   - python>=3.11,<3.14
   - anywidget>=0.9
   - backports.zstd>=1.0
-  - chardet>=7.4
+  - chardet>=7.4.1
   - click>=8.2
   - huggingface_hub>=1.0
   - ipykernel>=6.29

@@ -20,11 +20,13 @@ HEAVY = (
     "tests/models/test_hf.py",
     "tests/models/test_templates.py",
     "tests/server/test_llama.py",
+    "tests/test_versions.py",
 )
 
 
 def pytest_addoption(parser):
     parser.addoption("--quick", action="store_true", help="Leave out heavy files and slow tests.")
+    parser.addoption("--all-chapters", action="store_true", help="Run each on Colab's versions.")
 
 
 def pytest_ignore_collect(collection_path, config):

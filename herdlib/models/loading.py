@@ -77,6 +77,8 @@ def _load(name: str, options: ModelOptions, **where: Any) -> tuple[Any, Any]:
         from herdlib.models.int8 import quantise
 
         quantise(model, Path(str(cached_file(name, "config.json", **where))).parent)
+    elif options.dtype == "float32" and not getattr(model, "is_quantized", False):
+        model.float()  # transformers 5.0 unpacks gpt-oss's experts to bfloat16, whatever is asked
     return tokenizer, model
 
 

@@ -24,12 +24,16 @@ NOT_FOR_NOTEBOOKS = re.compile(
 )
 BLANK = {"code": "# Your answer", "markdown": "*Your answer*", "raw": ""}
 INSTALL = """\
-# On Colab, this installs herdlib and keeps the packages that are already there.
+# On Colab, this installs herdlib, and upgrades only the packages that are too old for it.
 import importlib.util
+import sys
 
 if not importlib.util.find_spec("herdlib"):
     %pip install --quiet {needs}
-    %pip install --quiet --no-deps "{source}"\
+    %pip install --quiet --no-deps "{source}"
+    # Colab has imported its old chardet already. Forgetting that one saves a restart.
+    for name in [name for name in sys.modules if name.split(".")[0] == "chardet"]:
+        del sys.modules[name]\
 """
 
 
@@ -73,8 +77,9 @@ def write_student_edition(
 
 def install_cell(url: str) -> str:
     base = (line for line in requires("herdlib") or () if "extra ==" not in line)
-    names = (re.split(r"[^\w.-]", line)[0] for line in base)
-    needs = " ".join(name for name in names if not NOT_FOR_NOTEBOOKS.fullmatch(name))
+    needed = (line for line in base if not NOT_FOR_NOTEBOOKS.fullmatch(re.split("[<>=]", line)[0]))
+    # Both cmd.exe and sh take double quotes, so a marker gets single ones.
+    needs = " ".join('"' + line.replace('"', "'") + '"' for line in needed)
     return INSTALL.format(needs=needs, source=f"git+{url}")
 
 

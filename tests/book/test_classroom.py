@@ -73,8 +73,8 @@ def test_a_repository_address_adds_launch_buttons_and_an_install_cell(built, ins
     installed("build", "--student", cwd=tmp_path)
     assert (tmp_path / "_build/student/runtime.txt").read_text("utf-8") == "python-3.11\n"
     install = code_of(tmp_path / "_build/student/notebooks/runaway.ipynb")[0].source
-    assert " pandas " in install and '--no-deps "git+https://github.com/o/r"' in install
-    assert not re.search("[<>=]=|ipykernel|ipywidgets", install)
+    assert '"pandas>=' in install and '--no-deps "git+https://github.com/o/r"' in install
+    assert not re.search("ipykernel|ipywidgets", install)
 
     again = installed("init", ".", cwd=tmp_path)
     assert (again.returncode, "github.com/o/r" in config.read_text("utf-8")) == (1, True)
