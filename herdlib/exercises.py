@@ -127,6 +127,8 @@ def _equal(found: Any, wanted: Any, within: float) -> bool:
 
 
 def _shown(value: Any) -> str:
+    if isinstance(value, bool | np.bool_):
+        return str(value)
     numbers = _numbers(value)
     if numbers is None:
         return reprlib.repr(value)

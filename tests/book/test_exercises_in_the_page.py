@@ -14,7 +14,14 @@ from tests.book.pages import PHONE, faults_on_a_phone
 from tests.exercise_mistakes import EXERCISES, MISTAKES, changed
 
 PATIENCE = 120_000  # milliseconds, for Python to start on a busy machine
-DONE = re.compile("Right|Not yet|Not answered|failed")
+RUN = """(box, [code, patience]) => new Promise((done, late) => {
+    const [status, output] = [".herd-result", ".herd-printed"].map((x) => box.querySelector(x));
+    box.querySelector("textarea").value = code;
+    box.querySelector("button").click();
+    const look = () => status.textContent.endsWith("…") || done([status.textContent, output.textContent]);
+    new MutationObserver(look).observe(status, { childList: true });
+    setTimeout(() => late(new Error(status.textContent)), patience);
+})"""  # noqa: E501
 
 
 @pytest.fixture(scope="module")
@@ -33,12 +40,15 @@ def address(unzipped):
 def visit(browser, address):
     """Opens a chapter. The test fails on a script's error, or on a request to another host."""
     context = browser.new_context()
+    context.set_default_timeout(PATIENCE)
     page, faults = context.new_page(), []
     page.asked = []
     context.on("request", lambda request: page.asked.append(request.url))
     page.on("pageerror", lambda error: faults.append(str(error)))
 
-    def open_chapter(name):
+    def open_chapter(name, html=None):
+        if html:
+            page.route(f"**/{name}.html", lambda r: r.fulfill(body=html, content_type="text/html"))
         page.goto(f"{address}notebooks/{name}.html")
         return page
 
@@ -50,21 +60,22 @@ def visit(browser, address):
 def attempt(page, name, code):
     """The verdict and the output."""
     box = page.locator(f"#exercise-{name}")
-    box.get_by_role("textbox").fill(code)
-    box.get_by_role("button", name="Run").click()
-    expect(box.get_by_role("status")).to_contain_text(DONE, timeout=PATIENCE)
-    return box.get_by_role("status").inner_text(), box.locator(".herd-printed").text_content()
+    box.locator("textarea").wait_for()
+    return box.evaluate(RUN, [code, PATIENCE])
 
 
-@pytest.mark.parametrize("chapter", dict.fromkeys(x["chapter"] for x in EXERCISES.values()))
-def test_a_solution_passes_and_prints_what_it_did_in_the_notebook_and_a_mistake_gets_its_hint(
-    visit, built, chapter
+def test_a_solution_passes_and_prints_as_in_the_notebook_and_a_mistake_gets_its_hint(
+    visit, built, unzipped
 ):
-    page = visit(chapter)
-    cells = nbformat.read(built / "results" / chapter / f"{chapter}.ipynb", 4).cells
-    solutions = [cell for cell in cells if "exercise" in tags_of(cell)]
-    names = [name for name, exercise in EXERCISES.items() if exercise["chapter"] == chapter]
-    for name, solution in zip(names, solutions, strict=True):
+    # Python takes seconds to start, so one page gathers every chapter's editors.
+    editors, solutions = [], []
+    for name in dict.fromkeys(exercise["chapter"] for exercise in EXERCISES.values()):
+        html = (unzipped / f"notebooks/{name}.html").read_text("utf-8")
+        editors += re.findall(r'<div class="herd-exercise".*?</script>', html, re.DOTALL)
+        cells = nbformat.read(built / "results" / name / f"{name}.ipynb", 4).cells
+        solutions += [cell for cell in cells if "exercise" in tags_of(cell)]
+    page = visit("together", html=f'<meta charset="utf-8">{"".join(editors)}')
+    for name, solution in zip(EXERCISES, solutions, strict=True):
         for _, old, new, hint in (mistake for mistake in MISTAKES if mistake[0] == name):
             verdict, _ = attempt(page, name, changed(name, old, new))
             assert verdict.startswith("Not") and hint in verdict, (name, new)

@@ -65,7 +65,7 @@ def _needed(exercise: Exercise, earlier: Sequence[Exercise]) -> list[Exercise]:
     if not earlier:
         return []
     nodes = list(ast.walk(_parse(exercise)))
-    used = {node.id for node in nodes if isinstance(node, ast.Name)}
+    used = {ast.unparse(node.func) for node in nodes if isinstance(node, ast.Call)}
     used -= {node.name for node in nodes if isinstance(node, ast.FunctionDef)}
     found = {
         needed["name"]: needed

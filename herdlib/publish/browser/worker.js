@@ -15,6 +15,10 @@ async function start(numpy) {
   return python.pyimport("herdlib.running").run;
 }
 
+const fail = (error) => postMessage({ broken: String(error.message).trim().split("\n").at(-1) });
+// If its WebAssembly does not arrive, Pyodide only warns, and waits for ever.
+console.warn = (what) => what instanceof Error && fail(what);
+
 let started;
 onmessage = async ({ data }) => {
   try {
@@ -23,6 +27,6 @@ onmessage = async ({ data }) => {
     const { right, text } = run(data.page, (output) => postMessage({ output }));
     postMessage({ right, text });
   } catch (error) {
-    postMessage({ broken: String(error.message).trim().split("\n").at(-1) });
+    fail(error);
   }
 };
