@@ -83,7 +83,7 @@ def test_a_student_gets_their_own_parameters_and_keeps_the_checks(tmp_path):
     cooling = tmp_path / "student" / "notebooks" / "cooling.ipynb"
     text = cooling.read_text("utf-8")
     assert text.count("exercises.check(") == 3 and "def debate(" in text
-    assert "opinions =" not in text
+    assert "def answer" not in text
     assert "Kept" not in student_edition(tmp_path, "seed: 9").output
     assert Chapter(cooling).defaults["seed"] == 9
 
