@@ -13,12 +13,11 @@ from scipy.special import expit, logit
 from herdlib import ising
 from herdlib.errors import HerdError
 from herdlib.experiments.debate import Debate
+from herdlib.measures.options import FLOOR
 from herdlib.questions import Question
 from herdlib.sampling import RAW, Decoding, Reading
 
 Answers = tuple[int, ...]
-# An option that the model reported nothing for counts as this likely, where a number is needed.
-FLOOR = 1e-6
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,6 +76,21 @@ class Responses:
             for response in self.each
             for answers, reading in response.readings.items()
         )
+
+    @cached_property
+    def turns(self) -> pd.DataFrame:
+        """The readings as a turns table. A trial is one list of peers, after the answer alone."""
+        rows = [
+            (response.debate.order, response.question.item, trial, round_, heard, chances)
+            for response in self.each
+            for trial, (answers, reading) in enumerate(response.readings.items())
+            for round_, (heard, read) in enumerate([((), response.alone), (answers, reading)])
+            if (chances := read.probabilities(RAW)) is not None
+        ]
+        names = ["condition", "item", "trial", "round", "peers", "probabilities"]
+        table = pd.DataFrame(rows, columns=names).assign(agent=0, gold=None, heard=self.peers)
+        chances = table["probabilities"]
+        return table.assign(answer=chances.map(np.argmax), probabilities=chances.map(tuple))
 
     @cached_property
     def has_odds(self) -> bool:

@@ -36,6 +36,7 @@ from herdlib.measures.intervals import (
     calibration,
     mean,
     mean_share,
+    median,
     proportion,
 )
 from herdlib.measures.power import questions_needed
@@ -64,6 +65,7 @@ __all__ = [
     "mean_opinions",
     "mean_share",
     "means",
+    "median",
     "pooled",
     "pooled_vote",
     "proportion",

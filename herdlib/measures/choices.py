@@ -3,6 +3,7 @@
 An option's log-odds are a weighted sum of some of these terms:
 
 `peer`   the number of peers whose latest answer it is
+`place`  a weight for each place in the list of peers, whose answer it is: `place 1` and so on
 `own`    it is the agent's own last answer
 `lean`   the logarithm of a half plus its count among the item's other first answers
 `right`  it is right
@@ -18,13 +19,14 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from herdlib.errors import HerdError
 from herdlib.measures.intervals import Estimate, t_critical
-from herdlib.measures.options import NO_ANSWER, Debates, chosen
+from herdlib.measures.options import NO_ANSWER, Debates
 from herdlib.measures.turns import check_key
 
 # Each term has a normal prior, whose standard deviation keeps it finite where agents never waver.
 USUAL_TERMS = dict.fromkeys(("peer", "own", "lean", "right", "label"), 10.0)
-WEIGHTS = ("peer", "own", "lean", "right")
+WEIGHTS, BIASES = ("peer", "own", "lean", "right"), ("label", "item")
 LARGEST_ERROR, FEWEST_ITEMS_TO_CLUSTER = 2, 5
 MOST_TURNS, MOST_CELLS = 20_000, 2_000_000
 Floats = NDArray[np.float64]
@@ -32,7 +34,7 @@ Floats = NDArray[np.float64]
 
 @dataclass(frozen=True, eq=False)
 class ChoiceFit:
-    """`terms` has each of WEIGHTS with its interval, or no value if the answers cannot tell it.
+    """`terms` has each of WEIGHTS and any places, with no value if the answers cannot tell it.
 
     The rest is for simulating. `weights` and `covariance` are those of WEIGHTS, with 0 for a term
     that was left out. `bias` is what the other terms add to each case's options. `disputes` counts
@@ -62,6 +64,7 @@ def fit_choice_model(
     *,
     control: pd.DataFrame | None = None,
     cluster: str | None = None,
+    read: bool = False,
 ) -> ChoiceFit:
     """`terms` maps each term to the spread of its prior. One that follows from others is left out.
 
@@ -72,38 +75,51 @@ def fit_choice_model(
     that. A `control`, the same agents' answers with no talk, removes it all. Take a turn, and an
     answer of the control that differs: which of the two came from the debate depends on `peer` and
     `own`, and on no bias (Chamberlain's conditional logit). The other terms then have no value.
+
+    If the turns were `read`, each one's `probabilities` stand for endless draws of its answer, and
+    the lean is the logarithm of the agent's own probability in round 0.
     """
     check_key(turns[:0])
-    debates = Debates.of(turns, MOST_TURNS, share_labels="item" not in terms)
-    names = [name for name in terms if name != "lean" or debates.has_leans]
+    if read and control is not None:
+        raise HerdError("A control is set against drawn answers. Leave out `read` or `control`.")
+    debates = Debates.of(turns, MOST_TURNS, share_labels="item" not in terms, read=read)
+    if "place" in terms:
+        terms = dict.fromkeys(debates.places, terms["place"]) | dict(terms)
+    names = [x for x in terms if x != "place" and (x != "lean" or read or debates.has_leans)]
     if control is not None:
         names = [name for name in names if name in ("peer", "own")]
-    dummies = [(name, x) for name in names if name not in WEIGHTS for x in debates.dummies(name)]
-    names = [name for name in names if name in WEIGHTS]
+    dummies = [(name, x) for name in names if name in BIASES for x in debates.dummies(name)]
+    names = [name for name in names if name not in BIASES]
     most = min(MOST_TURNS, MOST_CELLS // (debates.width * (len(WEIGHTS) + len(dummies))))
     rows, columns = debates.choices(most, with_first="item" in terms)
     disputes = np.count_nonzero((columns["peer"] * ~columns["own"])[columns["own"].any(1)].sum(1))
 
     cases = rows["case"].to_numpy()
+    columns |= {name: debates.said_at(rows, name) for name in names if name not in WEIGHTS}
     stack = [*(columns[name] for name in names), *(x[cases] for _, x in dummies)]
     features, offered = np.stack(stack, axis=-1, dtype=float), debates.offered[cases]
     n, rows = len(rows), rows.assign(share=1.0)
     nobody_moved = (rows["option"] == rows["own"]).all()  # then only the prior would speak
-    if control is not None:
+    if read:
+        chances, nobody_moved = debates.chances(rows, "probabilities"), False
+        turn, option = np.nonzero(chances)
+        rows = rows.iloc[turn].assign(option=option, share=chances[turn, option])
+        features, offered = features[turn], offered[turn]
+    elif control is not None:
         rows, features = _against_control(debates, rows, features, control)
         offered = np.ones((len(rows), 2), bool)
     spreads = np.array([terms[name] for name in [*names, *(name for name, _ in dummies)]])
     cluster = cluster or ("item" if rows["item"].nunique() >= FEWEST_ITEMS_TO_CLUSTER else "agent")
     weights, covariance, errors = _fit(rows, features, offered, spreads, cluster)
 
-    found = dict.fromkeys(WEIGHTS, Estimate(n=n))
+    found = dict.fromkeys([*WEIGHTS, *names], Estimate(n=n))
     clusters = rows[cluster].nunique()
     reach = t_critical(clusters - 1) if clusters > 2 else np.nan
     for name, value, error in zip(names, weights.tolist(), errors.tolist(), strict=False):
         if error < LARGEST_ERROR and not nobody_moved:
             found[name] = Estimate(value, value - reach * error, value + reach * error, n)
     biases = (w * x for w, (_, x) in zip(weights[len(names) :], dummies, strict=True))
-    placed = chosen([WEIGHTS.index(name) for name in names], len(WEIGHTS)).T.astype(float)
+    placed = np.array([[float(name == weight) for name in names] for weight in WEIGHTS])
     named = slice(len(names))
     return ChoiceFit(
         debates,

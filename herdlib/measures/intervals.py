@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import scipy
 from scipy import special
 
 Z = float(special.ndtri(0.975))
@@ -121,6 +122,15 @@ def mean(values: Any) -> Estimate:
     half = error * t_critical(n - 1)
     p = float(2 * special.stdtr(n - 1, -abs(centre) / error)) if np.ptp(sample) > 1e-9 else math.nan
     return Estimate(centre, centre - half, centre + half, n, missing, p)
+
+
+def median(values: Any) -> Estimate:
+    """The median of independent values, with the sign test's interval. That takes six of them."""
+    sample = np.asarray(values, dtype=float)
+    if not len(sample):
+        return Estimate()
+    low, high = scipy.stats.quantile_test(sample).confidence_interval()
+    return Estimate(float(np.median(sample)), float(low), float(high), len(sample))
 
 
 def mean_share(values: Any) -> Estimate:

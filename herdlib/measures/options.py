@@ -7,12 +7,15 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
+from herdlib.errors import HerdError
 from herdlib.measures.heard import heard_votes, hears_all_at_once
 from herdlib.measures.turns import RUN, check_key, present
 
 NO_ANSWER, MOST_OPTIONS, FEWEST_SAMPLED = -1, 16, 30
 # An answer that turns up in this share of the items is a label, such as B, and is offered in all.
 LABEL_SHARE = 0.1
+# An option that the model reported nothing for counts as this likely, where a number is needed.
+FLOOR = 1e-6
 
 
 def chosen(answers: ArrayLike, options: int) -> NDArray[np.bool_]:
@@ -25,8 +28,9 @@ class Debates:
     """A `case` is an item in one condition, and has its own options.
 
     `turns` has item, trial, agent, answer, case, debate, step (the round, from the debate's first),
-    option, free (not a fixed seat) and, unless all hear all at once, peers. `options` numbers each
-    case's answers. The arrays are (cases, options), and `firsts` counts first answers.
+    option, free (not a fixed seat) and, unless all hear all at once, peers. Turns that were read also
+    have probabilities, and their agent's first as alone. `options` numbers each case's answers.
+    The arrays are (cases, options), and `firsts` counts first answers.
     """
 
     turns: pd.DataFrame
@@ -37,7 +41,9 @@ class Debates:
     firsts: NDArray[np.int64]
 
     @classmethod
-    def of(cls, table: pd.DataFrame, most_turns: int, share_labels: bool = True) -> "Debates":
+    def of(
+        cls, table: pd.DataFrame, most_turns: int, share_labels: bool = True, read: bool = False
+    ) -> "Debates":
         """A larger table is cut to a seeded sample of whole items."""
         items = table["item"].drop_duplicates()
         enough = max(FEWEST_SAMPLED, len(items) * most_turns // max(len(table), 1))
@@ -54,7 +60,16 @@ class Debates:
             step=table["round"] - table["round"].groupby(debate).transform("min"),
             free=~table[present(table, ["fixed_seat"])].isin([True]).any(axis=1),
         )
-        options, labels = _options(turns, table["gold"], share_labels)
+        given = turns
+        if read:
+            if "probabilities" not in table or table["probabilities"].isna().any():
+                raise HerdError("Some of these turns have no probabilities. Leave out `read`.")
+            turns["probabilities"] = table["probabilities"]
+            seats = turns.sort_values("step").groupby(["debate", "agent"])
+            turns["alone"] = seats["probabilities"].transform("first")
+            given = turns.assign(answer=table["probabilities"].map(len).map(range))
+            given = given.explode("answer")
+        options, labels = _options(given, table["gold"], share_labels)
         numbered = options[["case", "answer", "option"]]
         turns["option"] = turns.merge(numbered, how="left")["option"].fillna(NO_ANSWER).astype(int)
         # The last column is for a wrong answer that nobody gave, where an item has no other.
@@ -81,6 +96,27 @@ class Debates:
     def lean(self, cases: NDArray[np.int64], own_first: NDArray[np.int64]) -> NDArray[np.float64]:
         """The logarithm of each option's count, plus a half, among the *other* first answers."""
         return np.asarray(np.log(self.firsts[cases] - chosen(own_first, self.width) + 0.5))
+
+    @property
+    def places(self) -> list[str]:
+        """A name for each place in the longest list of peers."""
+        if "peers" not in self.turns:
+            raise HerdError("These turns do not list each agent's peers, so no place has a weight.")
+        return [f"place {place + 1}" for place in range(self.turns["peers"].map(len).max())]
+
+    def said_at(self, rows: pd.DataFrame, place: str) -> NDArray[np.bool_]:
+        """For each row, the option of the peer in one of the `places`."""
+        said = rows["peers"].astype(object).str.get(self.places.index(place)).astype(object)
+        found = rows[["case"]].assign(answer=said).merge(self.options, how="left")
+        return chosen(found["option"].fillna(NO_ANSWER), self.width)
+
+    def chances(self, rows: pd.DataFrame, column: str) -> NDArray[np.float64]:
+        """A column of probabilities, which go by answer, as (rows, options)."""
+        cells = rows[["case", column]].assign(turn=range(len(rows))).merge(self.options)
+        found = np.zeros((len(rows), self.width))
+        pairs = zip(cells[column], cells["answer"], strict=True)
+        found[cells["turn"], cells["option"]] = [p[a] if a < len(p) else 0 for p, a in pairs]
+        return found
 
     def dummies(self, term: str) -> list[NDArray[np.bool_]]:
         """For the term `label` or `item`: the options, (cases, options), that share each bias."""
@@ -116,6 +152,8 @@ class Debates:
             np.add.at(votes, (tallied, turns["option"]), 1)
             peers = votes[tally, :-1] - is_own
         lean, right = self.lean(cases, first), self.right[cases]
+        if "alone" in rows:
+            lean = np.log(self.chances(rows, "alone").clip(FLOOR))
         return rows, {"peer": peers, "own": is_own, "lean": lean, "right": right}
 
 
