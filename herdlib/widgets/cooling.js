@@ -1,6 +1,6 @@
 // The cooling widget: a typical run drawn in full, beside the ends of many.
 
-const SETTINGS = ["group", "schedule", "agents", "conformity", "bias", "temperature", "rounds", "seed"];
+const SETTINGS = ["group", "schedule", "agents", "conformity", "bias", "temperature", "scatter", "rounds", "seed"];
 const RUNS = 200;
 const HOTTEST = 1.5;
 const MILLISECONDS_A_ROUND = 180;
@@ -88,14 +88,17 @@ function drawSpread({ agents }, ends, endsAlone) {
 }
 
 function describeThreshold(settings) {
-  const { group, agents, conformity, temperature } = settings;
+  const { group, agents, conformity, temperature, scatter } = settings;
+  const heat = Math.hypot(temperature, scatter);
   const threshold = criticalTemperature(settings);
   const factor = group === "lattice" ? "2.27 for a large lattice" : `${agents - 1} peers`;
   const phase =
-    temperature < threshold ? "The temperature is below the threshold, so a large group locks in." : "The temperature is not below the threshold, so opinions stay mixed.";
+    heat < threshold ? "The temperature is below the threshold, so a large group locks in." : "The temperature is not below the threshold, so opinions stay mixed.";
   return [
     `Threshold: conformity ${conformity.toFixed(3)} × ${factor} = temperature ${threshold.toFixed(2)}. `,
+    scatter ? `With the scatter, the temperature acts as ${heat.toFixed(2)}. ` : "",
     h("strong", {}, phase),
+    scatter && scatter >= threshold ? " No cooling can change that." : "",
     threshold > HOTTEST ? " To bring the threshold within reach, lower the conformity." : "",
   ];
 }
@@ -144,6 +147,7 @@ function render({ model, el }) {
       "div",
       { class: "herd-controls" },
       slider(model, "temperature", "Temperature", { min: 0.05, max: HOTTEST, step: 0.05, digits: 2 }),
+      slider(model, "scatter", "Scatter from order", { min: 0, max: HOTTEST, step: 0.05, digits: 2 }),
       slider(model, "conformity", "Conformity", { min: 0, max: 0.5, step: 0.005, digits: 3 }),
       slider(model, "bias", "Bias toward dogs", { min: -0.6, max: 0.6, step: 0.02, digits: 2 }),
       slider(model, "agents", "Agents", { min: 4, max: 100, step: 1 }),

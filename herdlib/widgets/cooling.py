@@ -12,6 +12,7 @@ class Cooling(StaticWidget):
     """A group of synthetic agents that the reader heats and cools.
 
     Python can set or observe every trait. `opinion` is the mean opinion in the round on show.
+    `scatter` is a second temperature, from the order of the peers, which cooling does not remove.
     """
 
     _esm = module("random.js", "charts.js", "cooling_model.js", "cooling.js")
@@ -19,6 +20,7 @@ class Cooling(StaticWidget):
     group = traitlets.Enum(get_args(Layout), "lattice").tag(sync=True)
     schedule = traitlets.Enum(get_args(Schedule), "one at a time").tag(sync=True)
     temperature = traitlets.Float(1.3, min=0).tag(sync=True)
+    scatter = traitlets.Float(0.0, min=0).tag(sync=True)
     conformity = traitlets.Float(0.25, min=0).tag(sync=True)
     bias = traitlets.Float(0.26).tag(sync=True)
     agents = traitlets.Int(36, min=2, max=400).tag(sync=True)

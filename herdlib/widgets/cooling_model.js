@@ -21,7 +21,7 @@ function criticalTemperature({ group, agents, conformity }) {
 
 /** One run: for each round, every agent's opinion and the lean that it was drawn from. */
 export function simulate(settings, run) {
-  const { group, schedule, agents, conformity, bias, temperature, rounds, seed } = settings;
+  const { group, schedule, agents, conformity, bias, temperature, scatter = 0, rounds, seed } = settings;
   const random = generator(seed, run);
   const peers = group === "lattice" ? latticePeers(agents) : null;
   const order = Array.from({ length: agents }, (_, agent) => agent);
@@ -33,6 +33,8 @@ export function simulate(settings, run) {
     const [before, totalBefore] = [opinions, total];
     opinions = before.slice();
     const seen = atOnce ? before : opinions;
+    // The first answers are given alone, so no order of peers scatters them.
+    const heat = round ? Math.hypot(temperature, scatter) : temperature;
     const leans = new Float32Array(agents);
     for (let i = agents - 1; i > 0; i--) {
       const j = Math.floor(random() * (i + 1));
@@ -43,7 +45,7 @@ export function simulate(settings, run) {
       if (peers) for (const peer of peers[agent]) sum += seen[peer];
       else sum = (atOnce ? totalBefore : total) - seen[agent];
       const score = conformity * sum + (hasBias(agent) ? bias / 2 : 0);
-      leans[agent] = temperature > 0 ? Math.tanh(score / temperature) : Math.sign(score);
+      leans[agent] = heat > 0 ? Math.tanh(score / heat) : Math.sign(score);
       const opinion = 2 * random() - 1 < leans[agent] ? 1 : -1;
       total += opinion - opinions[agent];
       opinions[agent] = opinion;
