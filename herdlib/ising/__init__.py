@@ -5,7 +5,6 @@ where S is the sum of its peers' opinions.
 """
 
 from herdlib.ising.adversaries import forecast_accuracy
-from herdlib.ising.censored import fit_censored
 from herdlib.ising.fit import Fit, fit_choices, fit_log_odds
 from herdlib.ising.groups import (
     Layout,
@@ -33,7 +32,6 @@ __all__ = [
     "exact_consensus",
     "expected_opinion",
     "final_split",
-    "fit_censored",
     "fit_choices",
     "fit_log_odds",
     "fit_potts",

@@ -1,16 +1,28 @@
-"""The force of the peers, conformity × peers ÷ temperature, in every set of published records."""
+"""The force of the peers, as the slope of sampled choices, in published records and in readings."""
 
+import numpy as np
 import pandas as pd
-import scipy
 
+from herdlib.experiments import Responses
 from herdlib.ising import fit_potts
-from herdlib.measures import Estimate
+from herdlib.measures import Estimate, median
 from herdlib.origin import Origin
 from herdlib.papers import amayuelas, becker, cho, de_marzo
 from herdlib.papers.amayuelas.records import shipped_debates
 from herdlib.papers.becker.records import RESULTS as PEOPLE
 
-CHO_PEERS = 6  # their crowds of 2 to 10, on average
+
+def measured(responses: Responses, temperature: float = 1) -> "pd.Series[float]":
+    """Each question's force, fitted as De Marzo et al. fit theirs.
+
+    The chances are averaged over the orders of the peers and of the options. Their letters have no
+    bias, so each prompt's own is cancelled.
+    """
+    group = responses.measured(responses.peers + 1, temperature=temperature, cancel_bias=True)
+    m = np.linspace(-1, 1, responses.peers + 1)
+    curves = np.reshape(group.curve, (-1, 2, len(m))).mean(axis=1)
+    found = [de_marzo.fit_curve(m, curve, 1, biased=False).force.value for curve in curves]
+    return responses.by_question(np.repeat(found, 2))
 
 
 def published() -> dict[Origin, dict[str, Estimate]]:
@@ -18,16 +30,15 @@ def published() -> dict[Origin, dict[str, Estimate]]:
     majorities = de_marzo.shipped_summary()
     letters = majorities.main("letters").rename(columns={"force": "value"})
     opinions = majorities.main("opinions").groupby("model")["force"]
-    listed = cho.shipped_statistics().estimate("conformity", format="list")
     people = PEOPLE.read()["forces"]
     forces = {
         de_marzo.LETTERS: _estimates(letters, "model"),
-        de_marzo.OPINIONS: {str(model): _median(pairs) for model, pairs in opinions},
+        de_marzo.OPINIONS: {str(model): median(pairs) for model, pairs in opinions},
         amayuelas.ORIGIN: {
             name: fit_potts(turns).conformity.times(amayuelas.AGENTS - 1)
             for name, turns in shipped_debates(amayuelas.HONEST).items()
         },
-        cho.RECORDS: {"gpt-4o-mini": listed.times(CHO_PEERS)},
+        cho.RECORDS: {"gpt-4o-mini": cho.shipped_statistics().estimate("force", format="list")},
         becker.ORIGIN: _estimates(people.assign(name="People, " + people["fit"]), "name"),
     }
     return {
@@ -39,8 +50,3 @@ def published() -> dict[Origin, dict[str, Estimate]]:
 def _estimates(table: pd.DataFrame, name: str) -> dict[str, Estimate]:
     rows = table.to_dict("records")
     return {row[name]: Estimate(row["value"], row["low"], row["high"], row["n"]) for row in rows}
-
-
-def _median(values: "pd.Series[float]") -> Estimate:
-    low, high = scipy.stats.quantile_test(values.to_numpy()).confidence_interval()
-    return Estimate(float(values.median()), float(low), float(high), len(values))

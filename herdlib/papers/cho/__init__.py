@@ -2,7 +2,6 @@
 
 from herdlib.papers.cho.dissent import with_pull
 from herdlib.papers.cho.formats import FORMATS_SIZES, half_and_half, refused_share, run_formats
-from herdlib.papers.cho.law import PREDICTORS, summarise_law
 from herdlib.papers.cho.panels import Panel, contested, reasons_for_panel, run_panels
 from herdlib.papers.cho.published import (
     ACCURACIES,
@@ -35,7 +34,6 @@ __all__ = [
     "ORDERS",
     "ORIGIN",
     "PAPER",
-    "PREDICTORS",
     "RECORDS",
     "SAMPLES",
     "TABLE_3",
@@ -55,7 +53,6 @@ __all__ = [
     "run_worded",
     "shipped_statistics",
     "summarise_camps",
-    "summarise_law",
     "title_of",
     "with_pull",
 ]

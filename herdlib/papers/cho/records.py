@@ -5,6 +5,7 @@ To remake those: herdlib record cho
 
 import math
 from collections.abc import Iterator
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ import pandas as pd
 
 from herdlib.errors import HerdError
 from herdlib.origin import Origin
-from herdlib.papers.cho.law import summarise_law
+from herdlib.papers.cho.force import listed_force
 from herdlib.papers.cho.published import FORMATS, ORDERS
 from herdlib.papers.cho.summaries import CampSummary, camp_summary, summarise_camps
 from herdlib.papers.shipped import Shipped
@@ -53,11 +54,12 @@ def read_records(folder: Path | None = None) -> pd.DataFrame:
 
 
 def statistics_of(records: pd.DataFrame) -> CampSummary:
-    return camp_summary(pd.concat([summarise_camps(records).table, summarise_law(records).table]))
+    force = camp_summary([{"measure": "force", "format": "list", **asdict(listed_force(records))}])
+    return camp_summary(pd.concat([summarise_camps(records).table, force.table]))
 
 
 def shipped_statistics() -> CampSummary:
-    """What `summarise_camps` and `summarise_law` give on the authors' 110,000 answers."""
+    """What `summarise_camps` and `listed_force` give on the authors' 110,000 answers."""
     return camp_summary(STATISTICS.read()["statistics"])
 
 

@@ -102,6 +102,7 @@ def _loops(sweeps: pd.DataFrame) -> pd.DataFrame:
         force, bias = rows[["force", "bias"]].iloc[0]
         counts, up, down = (rows[name].to_numpy() for name in ("stubborn", "up", "down"))
         rising, falling = sweep(force, bias, counts), sweep(force, bias, counts[::-1])
+        heads = [sweep(force, bias, path, counting=True) for path in (counts, counts[::-1])]
         found.append({
             "model": model, "pair": pair,
             "can_lock": bool(can_lock(force, bias)),
@@ -110,6 +111,8 @@ def _loops(sweeps: pd.DataFrame) -> pd.DataFrame:
             "tips_down": tipping_point(counts[::-1], down[::-1]),
             "theory_up": tipping_point(counts, rising),
             "theory_down": tipping_point(counts[::-1], falling),
+            "counting_up": tipping_point(counts, heads[0]),
+            "counting_down": tipping_point(counts[::-1], heads[1]),
         })  # fmt: skip
     return pd.DataFrame(found)
 

@@ -68,16 +68,19 @@ def can_lock(force: ArrayLike, bias: ArrayLike) -> NDArray[np.bool_]:
     return np.asarray(np.abs(bias) < largest_bias(force))
 
 
-def sweep(force: float, bias: float, stubborn: ArrayLike, agents: int = 50) -> NDArray[np.float64]:
+def sweep(
+    force: float, bias: float, stubborn: ArrayLike, agents: int = 50, *, counting: bool = False
+) -> NDArray[np.float64]:
     """Where the free agents' mean opinion settles, as each number of `stubborn` ones joins in turn.
 
-    A negative number holds -1. The free agents start on the side of the first number.
+    A negative number holds -1. The free agents start on the side of the first number. They go by
+    the share of their peers, unless they are `counting`: then each newcomer adds to the force.
     """
     counts = np.asarray(stubborn, dtype=float)
     m, path = float(np.sign(counts[0])), []
     for count in counts.tolist():
         for _ in range(MOST_ROUNDS):
-            heard = (agents * m + count) / (agents + abs(count))
+            heard = (agents * m + count) / (agents if counting else agents + abs(count))
             m, before = math.tanh(force * heard + bias / 2), m
             if abs(m - before) < SETTLED:
                 break

@@ -6,6 +6,7 @@ from herdlib.papers.okawa.chores import (
     favourite,
     name_of,
     neutral_version,
+    old_and_fresh,
     scenarios,
     share,
 )
@@ -29,6 +30,7 @@ __all__ = [
     "favourite",
     "name_of",
     "neutral_version",
+    "old_and_fresh",
     "one_stock",
     "pooled_portfolios",
     "read_prices",

@@ -11,7 +11,8 @@ from herdlib.experiments.prediction import Responses
 from herdlib.questions import Question, choose_questions
 from herdlib.questions.selection import sample_questions, with_two_options
 
-BY_NAME = ("chores24", "chores24_neutral", "chores24_fresh")
+FRESH = "chores24_fresh"
+BY_NAME = ("chores24", "chores24_neutral", FRESH)
 HAVE_NEUTRAL_VERSIONS = ("chores", "chores24")
 
 
@@ -33,6 +34,18 @@ def neutral_version(questions: Sequence[Question]) -> list[Question]:
     asked = {(f"{question.source}_neutral", question.id) for question in questions}
     every = choose_questions([f"{source}_neutral" for source in HAVE_NEUTRAL_VERSIONS])
     return [question for question in every if (question.source, question.id) in asked]
+
+
+def old_and_fresh(responses: Responses) -> tuple[Responses, Responses]:
+    """The responses to fit a rule on, and those to test it on.
+
+    Without the fresh chores, they are alternate questions. A single question has to serve as both.
+    """
+    read = responses.questions
+    old, fresh = ([q for q in read if (q.source == FRESH) == kind] for kind in (False, True))
+    if not (old and fresh):
+        old, fresh = read[1::2] or read, read[::2]
+    return responses.only(old), responses.only(fresh)
 
 
 def debate_for(questions: Sequence[Question], by_name: bool | None = None) -> Debate:
