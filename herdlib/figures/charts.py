@@ -35,9 +35,10 @@ def dots(
     names = ["\n".join(textwrap.fill(line, 24) for line in str(row).split("\n")) for row in rows]
     lines = 1 + max((name.count("\n") for name in names), default=0)
     share_rows = len(rows) < sum(len(one.points) for one in series)
-    keys = len(series) if len(series) > 1 and [one.name for one in series] != rows else 0
+    # A series whose one row bears its name needs no key.
+    keyed = [one for one in series if len(series) > 1 and list(one.points.index) != [one.name]]
     pitch = max(0.16 + 0.12 * len(series) if share_rows else 0, 0.06 + 0.17 * lines)
-    figure, axes = canvas(title, 1.3 + len(rows) * pitch + 0.2 * keys)
+    figure, axes = canvas(title, 1.3 + len(rows) * pitch + 0.2 * len(keyed))
     looks = _looks(series)
     markers_differ = len({marker for _, marker in looks}) == len(series)
     for number, (one, (colour, marker)) in enumerate(zip(series, looks, strict=True)):
@@ -54,7 +55,7 @@ def dots(
         fills = "white" if one.origin.kind == "published" else inks or colour
         axes.scatter(
             points["value"], heights, marker=marker, facecolors=fills, edgecolors=inks or colour,
-            label=one.name, clip_on=False, zorder=3,
+            label=one.name if one in keyed else None, clip_on=False, zorder=3,
         )  # fmt: skip
     _mark(axes, marks)
     axes.set_yticks(range(len(rows)), names)
@@ -68,7 +69,7 @@ def dots(
     axes.grid(axis="x")
     for row in range(0, len(rows), 2):
         axes.axhspan(row - 0.5, row + 0.5, color="#f4f4f4", zorder=0)
-    if keys:
+    if keyed:
         figure.legend(loc="outside lower left")
     return figure
 
