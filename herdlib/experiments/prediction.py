@@ -122,6 +122,18 @@ class Responses:
         return max(0.0, self.fit.conformity.value * self.peers)
 
     @cached_property
+    def scatter(self) -> float:
+        """How far the order of the peers moves the log-odds, as a temperature.
+
+        Normal noise with a standard deviation of s flattens a logistic curve much as a temperature
+        of s * sqrt(pi / 8) does.
+        """
+        rows = self.table
+        odds = logit(rows["chance"].clip(FLOOR, 1 - FLOOR))
+        splits = odds.groupby([rows["item"], rows["order"], rows["count"]])
+        return float((odds - splits.transform("mean")).std() * np.sqrt(np.pi / 8))
+
+    @cached_property
     def biases(self) -> NDArray[np.float64]:
         """Each prompt's own bias: its log-odds of +1 when the peers are evenly split."""
         prompts = self.table.groupby(["item", "order"], sort=False)

@@ -2,6 +2,15 @@
 
 /** A reading is two lists of log-probabilities: the spellings of +1, and of -1. */
 function chanceOfFirst(reading, { temperature, top_p = 1 }, bias) {
+  // A slider's every step comes here 100,000 times, and mostly needs no sorting.
+  if (top_p === 1 && temperature > 0) {
+    let [top, first, second] = [-Infinity, 0, 0];
+    for (const value of reading[0]) top = Math.max(top, value + bias);
+    for (const value of reading[1]) top = Math.max(top, value);
+    for (const value of reading[0]) first += Math.exp((value + bias - top) / temperature);
+    for (const value of reading[1]) second += Math.exp((value - top) / temperature);
+    return first / (first + second);
+  }
   const tokens = reading.flatMap((values, side) => values.map((value) => [value + (side ? 0 : bias), side]));
   tokens.sort((a, b) => b[0] - a[0]);
   const weights = tokens.map(([value]) => (value === tokens[0][0] ? 1 : Math.exp((value - tokens[0][0]) / temperature)));

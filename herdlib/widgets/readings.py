@@ -10,7 +10,7 @@ from herdlib.origin import Origin
 from herdlib.sampling import Reading
 from herdlib.widgets.base import StaticWidget, module
 
-MOST_PROMPTS = 48  # keeps the page small and the sliders quick
+MOST_PROMPTS = 96  # keeps the page small and the sliders quick
 LONGEST_SIDE = 9
 
 

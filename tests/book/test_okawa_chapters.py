@@ -1,6 +1,7 @@
 """The chapters on real models that lock in, as built."""
 
 import ast
+import json
 from functools import reduce
 
 import numpy as np
@@ -10,6 +11,8 @@ from playwright.sync_api import expect
 
 from herdlib import ising, load_questions
 from herdlib.publish.chapters import Book
+from herdlib.recording.record import recorded_outcomes
+from herdlib.studies import amplification
 from tests.book.pages import chapter
 from tests.helpers import herdlib
 
@@ -40,6 +43,14 @@ def test_the_diagram_has_its_boundary_in_sight(built):
     rows = cells[cells["series"] != "control"].groupby(["series", "Bias"])["value"]
     assert rows.ngroups == 22
     assert rows.min().max() < 0.67 < rows.max().min()
+
+
+def test_the_planned_hypotheses_are_judged_as_the_study_judges_them(built):
+    claims = json.loads((built / "results/phase_diagram/claims.json").read_bytes())
+    outcomes = recorded_outcomes("names-fresh-smollm3")
+    for plan in amplification.STUDY.hypotheses:
+        [claim] = [claim for claim in claims if claim["id"] == plan.id]
+        assert claim["ours"] == f"{plan.effect(outcomes):+.3f}"
 
 
 def test_a_price_file_gives_the_returns_curve(tmp_path):

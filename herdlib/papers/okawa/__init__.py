@@ -1,6 +1,7 @@
 """Okawa's experiments on language models. The rule itself is in `herdlib.ising`."""
 
 from herdlib.papers.okawa.chores import (
+    FRESH,
     balanced,
     debate_for,
     favourite,
@@ -22,6 +23,7 @@ from herdlib.papers.okawa.shortcut import check_turns, sampled_debates
 
 __all__ = [
     "FREE_PORTFOLIO",
+    "FRESH",
     "REPLY_TOKENS",
     "PortfolioDebate",
     "balanced",
