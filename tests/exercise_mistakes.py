@@ -94,4 +94,7 @@ MISTAKES = [
     ("interval", "axis=1", "axis=0", "each column"),
     ("interval", "std(ddof=1)", "std()", "ddof=1"),
     ("interval", "len(means)", "right.size", "not of debates"),
+    ("threshold", "np.sqrt(", "(", "square of the temperature"),
+    ("threshold", "coupling**2 - scatter**2", "(coupling - scatter) ** 2", "add as squares"),
+    ("threshold", "2 - scatter", "2 + scatter", "lowers the threshold"),
 ]

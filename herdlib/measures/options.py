@@ -28,9 +28,9 @@ class Debates:
     """A `case` is an item in one condition, and has its own options.
 
     `turns` has item, trial, agent, answer, case, debate, step (the round, from the debate's first),
-    option, free (not a fixed seat) and, unless all hear all at once, peers. Turns that were read also
-    have probabilities, and their agent's first as alone. `options` numbers each case's answers.
-    The arrays are (cases, options), and `firsts` counts first answers.
+    option, free (not a fixed seat) and, unless all hear all at once, peers. Turns that were read
+    also have probabilities, and their agent's first as alone. `options` numbers each case's
+    answers. The arrays are (cases, options), and `firsts` counts first answers.
     """
 
     turns: pd.DataFrame

@@ -147,7 +147,7 @@ function render({ model, el }) {
       "div",
       { class: "herd-controls" },
       slider(model, "temperature", "Temperature", { min: 0.05, max: HOTTEST, step: 0.05, digits: 2 }),
-      slider(model, "scatter", "Scatter from order", { min: 0, max: HOTTEST, step: 0.05, digits: 2 }),
+      slider(model, "scatter", "Scatter", { min: 0, max: HOTTEST, step: 0.05, digits: 2 }),
       slider(model, "conformity", "Conformity", { min: 0, max: 0.5, step: 0.005, digits: 3 }),
       slider(model, "bias", "Bias toward dogs", { min: -0.6, max: 0.6, step: 0.02, digits: 2 }),
       slider(model, "agents", "Agents", { min: 4, max: 100, step: 1 }),

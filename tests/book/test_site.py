@@ -13,7 +13,7 @@ WIDGETS = {
     "societies": ["round"],
     "group_size": ["agents", "accuracy"],
     "real_debates": ["agents", "adversaries"],
-    "cooling": ["temperature", "conformity", "bias", "agents"],
+    "cooling": ["temperature", "scatter", "conformity", "bias", "agents"],
     "runaway": ["temperature", "coupling", "bias", "start"],
     "phase_diagram": ["temperature", "bias", "rounds"],
     "knobs": ["temperature", "heard", "top_p"],

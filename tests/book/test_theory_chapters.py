@@ -46,9 +46,18 @@ def test_the_verdicts_that_can_fail(built):
     }
     assert verdicts["okawa-runaway", "the Ising rule"] == "reproduced"
     assert verdicts["okawa-noise", "the Ising rule"] == "not reproduced"
-    assert verdicts["law-predicts", "gpt-4o-mini"] == "reproduced"
-    assert verdicts["law-predicts", "SmolLM3"] == "real but small"
-    assert verdicts["law-counts", "SmolLM3"] == "not reproduced"
+    assert verdicts["law-places", "SmolLM3"] == verdicts["law-heat", "SmolLM3"] == "reproduced"
+    assert verdicts["law-peers", "large models (De Marzo et al.)"] == "inconclusive"
+
+
+def test_no_cooling_undoes_enough_scatter(page, built):
+    widget = chapter(page, built, "one_law")
+    expect(widget).to_contain_text("so a large group locks in")
+    for name, value in {"scatter": "1.2", "temperature": "0.05"}.items():
+        widget.locator(f"input[name={name}]").fill(value)
+    expect(widget).to_contain_text("No cooling can change that.")
+    locked = re.search(r"at least 90% on one side: (\d+)", widget.inner_text())
+    assert int(locked[1]) < 20
 
 
 def test_the_theory_widgets_show_the_known_values(page, built):
