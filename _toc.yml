@@ -30,6 +30,7 @@ parts:
   - caption: When talk helps
     chapters:
       - file: notebooks/cascades
+      - file: notebooks/evidence
   - caption: Remedies
     chapters:
       - file: notebooks/knobs

@@ -33,10 +33,14 @@ LOG_ODDS = "(2 * conformity * peer_sum + bias) / temperature"
 CHANCE = "1 / (1 + np.exp(-log_odds))"
 SLOPE = "(x * y).sum() / (x * x).sum()"
 SIZE = "np.abs(np.mean(ends, axis=1)).mean()"
+SUREST = "answers[confidence.argmax()]"
 POWER = "np.linalg.matrix_power(step, rounds)"
 
 # The exercise, a piece of its solution, what a student writes instead, and words of the hint.
 MISTAKES = [
+    ("weighted_vote", ", weights=confidence", "", "plain count"),
+    ("weighted_vote", "np.bincount(answers, weights=confidence)", "confidence", "not a seat"),
+    ("weighted_vote", "int(np.bincount(answers, weights=confidence).argmax())", SUREST, "outweigh"),
     ("softmax", " / weights.sum()", "", "add up to 1"),
     ("softmax", "scores - scores.max()", "scores.min() - scores", "Check the sign"),
     ("softmax", "/ temperature", "* temperature", "You multiplied"),

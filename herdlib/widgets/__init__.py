@@ -3,6 +3,7 @@
 from herdlib.widgets.attack import Attack
 from herdlib.widgets.cooling import Cooling
 from herdlib.widgets.crowd import Crowd
+from herdlib.widgets.evidence import Clue
 from herdlib.widgets.formats import Formats
 from herdlib.widgets.hysteresis import Hysteresis
 from herdlib.widgets.private_test import PrivateTest
@@ -12,6 +13,7 @@ from herdlib.widgets.theory import Cobweb, Mixture
 
 __all__ = [
     "Attack",
+    "Clue",
     "Cobweb",
     "Cooling",
     "Crowd",

@@ -18,7 +18,7 @@ from herdlib.publish.chapters import Book
 from herdlib.publish.kernel import COLLECT_SELDOM
 from tests.helpers import ROOT, compile_tables, herdlib
 
-CHAPTERS = 24
+CHAPTERS = 25
 RUNS = CHAPTERS + sum(len(chapter.also) for chapter in Book(ROOT).chapters.values())
 SYNTHETIC = "ising:conformity=0.3,bias=0.2"
 HOSTILE = '=1+1 {x} $y$ </script><script>throw "ran"</script><img src=x onerror=alert(1)>'

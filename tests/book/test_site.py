@@ -16,6 +16,7 @@ WIDGETS = {
     "cooling": ["temperature", "scatter", "conformity", "bias", "agents"],
     "runaway": ["temperature", "coupling", "bias", "start"],
     "phase_diagram": ["temperature", "bias", "rounds"],
+    "evidence": [],
     "knobs": ["temperature", "heard", "top_p"],
     "mixing": ["spread", "coupling", "temperature", "bias"],
     "majority_force": ["stubborn"],
