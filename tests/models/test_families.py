@@ -9,7 +9,8 @@ import torch
 import transformers
 
 from herdlib import HerdError
-from herdlib.models import COMPARED_MODELS, MAIN_MODEL, open_model
+from herdlib.models import open_model
+from herdlib.models.recordings import all_recordings
 from herdlib.models.store import Store, key_for
 from herdlib.prompts import Exchange, Request, wording
 from herdlib.sampling import Decoding, Draw
@@ -105,8 +106,8 @@ def llama(tmp_path):
 
 
 def test_a_gpu_gets_the_checkpoints_own_precision(llama, monkeypatch):
-    def dtype(spec=f"hf:{llama}", **options):
-        model = open_model(spec, **options)
+    def dtype(**options):
+        model = open_model(f"hf:{llama}", **options)
         assert model.options.dtype == model.backend.options.dtype
         return model.options.dtype
 
@@ -117,8 +118,9 @@ def test_a_gpu_gets_the_checkpoints_own_precision(llama, monkeypatch):
     assert (dtype(), dtype(dtype="float32")) == ("bfloat16", "float32")
     assert open_model(f"hf:{llama}").backend.identity["dtype"] == "bfloat16"
     assert open_model(f"hf:{llama}").name == "mini in bfloat16"
-    for spec in (MAIN_MODEL, *COMPARED_MODELS):
-        assert dtype(spec) == open_model(spec).recordings[0].manifest["identity"]["dtype"]
+    for manifest in (recording.manifest for recording in all_recordings()):
+        if manifest["identity"]["kind"] == "hf":  # a recorded model stays as it was recorded
+            assert open_model(manifest["model"]).backend.identity == manifest["identity"]
 
 
 def test_in_half_precision_the_fast_route_stays_near_float32(llama):
