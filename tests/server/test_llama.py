@@ -57,7 +57,7 @@ def test_sampling_gives_frequencies_of_several_answers(url):
     (reading,) = model.read([Request(QUESTIONS[0])])
     counts = np.exp([value for _, value in reading.tokens]) * 12
     assert counts == pytest.approx(counts.round())
-    assert (reading.samples, model.budget.spent) == (12, 14)
+    assert (reading.samples, model.budget.spent) == (12, 13)
     assert len(counts) > 1
 
 

@@ -30,7 +30,7 @@ from herdlib.models.server.fields import (
 from herdlib.models.server.listing import Listing, Served
 from herdlib.models.server.probe import Probe
 from herdlib.models.server.replies import Reply
-from herdlib.models.server.truncation import Room, too_long_to_send
+from herdlib.models.server.truncation import NEVER_CUT, Room, too_long_to_send
 from herdlib.models.store import Store, key_for
 from herdlib.models.workers import as_finished
 from herdlib.prompts import Message, Request, chat
@@ -204,15 +204,16 @@ class ServerModel:
                 f"{probe.reply_model}. To keep them apart, name an exact model, or start a new set "
                 "with --model-option revision=ANY_NEW_NAME."
             )
-        if self.endpoint.is_default and not self.options.context:  # OpenAI refuses, and never cuts
-            return reply
 
         def ask(others: Sequence[Message], whole: bool) -> Reply | TooLong:
             if probe.top_logprobs and not whole:
                 return self._try(others, probe.read_fields(), stop)
             return self._try(others, probe.write_fields(RAW, self.options.sample_tokens, 0), stop)
 
-        return self._room.cut(messages, reply, probe.prompt_tokens, ask) or reply
+        refuses = self.endpoint.is_default or self._owner in NEVER_CUT
+        return (
+            self._room.cut(messages, reply, probe.prompt_tokens, None if refuses else ask) or reply
+        )
 
     def _try(
         self,
@@ -241,7 +242,7 @@ class ServerModel:
         parse: Callable[[Any], Reply] = Reply.parse,
     ) -> Reply:
         sent = [message._asdict() for message in messages]
-        fields = fields | thinking_off(self._user_fields, (self._listing.known() or Served()).owner)
+        fields = fields | thinking_off(self._user_fields, self._owner)
         body = {"model": self.name, "messages": sent, **fields, **self._user_fields}
         reply = self._client.complete(body, parse, stop)
         return replace(reply, model=reply.model and self.endpoint.quote(reply.model))
@@ -321,6 +322,10 @@ class ServerModel:
     @cached_property
     def _listing(self) -> Listing:
         return Listing(self.endpoint, self.name, lambda n: self._client.models(n), self._store)
+
+    @property
+    def _owner(self) -> str | None:
+        return (self._listing.known() or Served()).owner
 
     @property
     def _store(self) -> Store:

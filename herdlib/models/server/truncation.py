@@ -17,9 +17,10 @@ from herdlib.prompts import Message
 
 # Tokenizers give each word a token at least. The margin allows for a few that join words.
 FEWEST_TOKENS_PER_WORD = 0.9
-FILLER, FEWEST_FILLER_WORDS, FEWEST_ADDED_WORDS = " word", 450, 16
+FILLER, FEWEST_FILLER_WORDS, FEWEST_ADDED_WORDS = " word", 225, 16
 TOKENS_AROUND_A_MESSAGE = 16
 SMALLEST_CONTEXT = 2048  # Ollama's old default, and the least that any server is known to have
+NEVER_CUT = ("llamacpp", "vllm")  # they refuse what is too long, as OpenAI does
 CODES = ("7351", "9046")
 
 # Asks a question of our own, for a short reply or a whole one. TooLong is the server's refusal.
@@ -48,19 +49,24 @@ class Room:
         self._lock = threading.Lock()
 
     def cut(
-        self, messages: Sequence[Message], reply: Reply, probe_tokens: int, ask: Ask
+        self, messages: Sequence[Message], reply: Reply, probe_tokens: int, ask: Ask | None
     ) -> TooLong | None:
-        """Why the reply cannot be used, or None if the whole prompt was read."""
+        """Why the reply cannot be used, or None if the whole prompt was read.
+
+        With no `ask`, only plain signs of a cut count.
+        """
         used = reply.prompt_tokens + reply.reply_tokens
         if self._context and used >= self._context:
             return TooLong(f"{used:,} tokens with the reply, and the limit is {self._context:,}")
         if reply.prompt_tokens in (0, probe_tokens):  # a placeholder, not a measurement
-            if not self._context:
+            if ask and not self._context:
                 self._require_recall(_most_tokens(messages), ask)
             return None
         words = sum(len(text.split()) for _, text in messages)
-        plausible = not probe_tokens < reply.prompt_tokens < FEWEST_TOKENS_PER_WORD * words
-        if plausible and (self._has_room(messages, reply, ask) or _grows(messages, reply, ask)):
+        too_few = probe_tokens < reply.prompt_tokens < FEWEST_TOKENS_PER_WORD * words
+        if not too_few and (
+            not ask or self._has_room(messages, reply, ask) or _grows(messages, reply, ask)
+        ):
             return None
         return TooLong(
             f"the server cut it to {reply.prompt_tokens:,} tokens, and needs a larger context"
