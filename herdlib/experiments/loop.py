@@ -1,6 +1,7 @@
 """The one loop: agents answer, see some of each other's answers, and answer again."""
 
 import math
+import warnings
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
@@ -16,7 +17,7 @@ from herdlib.errors import HerdError
 from herdlib.experiments.checks import check_design
 from herdlib.experiments.design import Condition, Scene
 from herdlib.models import Model, TooLong, one_run
-from herdlib.models.plan import CHARACTERS_PER_TOKEN
+from herdlib.models.plan import CHARACTERS_PER_TOKEN, Plan
 from herdlib.prompts import Request, render
 from herdlib.questions import OpenQuestion, Question
 from herdlib.sampling import RAW, Decoding, Draw, Reading
@@ -212,16 +213,19 @@ def _ask(
             writes = reply_tokens or seat.model.only_writes
             decoding = (seat.decoding or GREEDY) if writes else None
             batches.setdefault((seat.model, decoding), []).append(place)
-    for model, decoding in batches if named else ():
-        if decoding and (refusal := model.refusal_of(decoding)):
-            raise HerdError(refusal)
     results: dict[int, Reading | str | TooLong] = {}
     for (model, decoding), places in batches.items():
         requests, draws = [seats[i].request for i in places], [seats[i].draw for i in places]
+        length = reply_tokens or REPLY_TOKENS
+        if named and decoding and (refusal := model.refusal_of(decoding)):
+            plan: Plan = {}
+            model.dry_run(plan).write(requests, draws, decoding, length)
+            if plan:
+                raise HerdError(refusal)
+            # An earlier release stored them under this decoding, and they must still open.
+            warnings.warn(f"These stored replies never had this decoding. {refusal}", stacklevel=4)
         found: Sequence[Reading | str | TooLong] = (
-            model.write(requests, draws, decoding, reply_tokens or REPLY_TOKENS)
-            if decoding
-            else model.read(requests)
+            model.write(requests, draws, decoding, length) if decoding else model.read(requests)
         )
         results.update(zip(places, found, strict=True))
     return [results.get(place) for place in range(len(seats))]
