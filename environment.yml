@@ -18,6 +18,7 @@ dependencies:
   - matplotlib-base>=3.9
   - nbclient>=0.10
   - networkx>=3.2
+  - nodejs  # its npm fetches the Python that runs the exercises in a browser
   - numpy>=2.0
   - openai>=2.0
   - openpyxl>=3.1

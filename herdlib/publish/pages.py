@@ -23,11 +23,11 @@ from herdlib.show import markup
 
 LINK_TO_A_PAGE = re.compile(r"\[([^\]]+)\]\((?!https?:|#)[^)\s]+\.(?:md|ipynb)[^)\s]*\)")
 HEADLINE_PARAMETERS = ["model", "size", "seed"]
-SOLUTION_PROMPTS = {
-    "code_prompt_show": "Show the solution",
-    "code_prompt_hide": "Hide the solution",
+FOLDS = {
+    "given": ("hide-input", "Show where the data come from", "Hide the code"),
+    "exercise": ("hide-cell", "Show the solution", "Hide the solution"),
+    "solution": ("hide-cell", "Show the solution, which runs in Jupyter", "Hide the solution"),
 }
-GIVEN_PROMPTS = {"code_prompt_show": "Show where the data come from"}
 LAUNCHERS = {
     "colab_url": "https://colab.research.google.com",
     "binderhub_url": "https://mybinder.org",
@@ -88,10 +88,10 @@ def use_executed_notebook(app: Sphinx, page: str, source: list[str]) -> None:
             if "remove-cell" in tags:  # a page that opens with something else shows them last
                 closing.append(cell)
                 continue
-        if "solution" in tags or "exercise" in tags:
-            cell.metadata.update(tags=["solution", "hide-cell"], mystnb=SOLUTION_PROMPTS)
-        if "given" in tags:
-            cell.metadata.update(tags=["given", "hide-input"], mystnb=GIVEN_PROMPTS)
+        for tag in FOLDS.keys() & tags:
+            fold, closed, opened = FOLDS[tag]
+            prompts = {"code_prompt_show": closed, "code_prompt_hide": opened}
+            cell.metadata.update(tags=[*tags, fold], mystnb=prompts)
         if cell.cell_type == "markdown" and app.config.herd_only:
             cell.source = LINK_TO_A_PAGE.sub(r"\1", cell.source)
         if "injected-parameters" not in tags:

@@ -122,7 +122,7 @@ def test_a_student_on_a_phone_types_stops_a_loop_and_finds_the_code_after_a_relo
 @pytest.mark.parametrize("lost", ["worker.js", "pyodide.asm.wasm"])
 def test_a_failed_download_is_reported(visit, lost):
     page = visit("preliminaries")
-    page.context.route(f"**/{lost}", lambda route: route.abort())
+    page.context.route(f"**/{lost}", lambda route: route.fulfill(status=404))
     assert "Python failed" in attempt(page, "softmax", "1")[0]
 
 

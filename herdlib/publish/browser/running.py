@@ -55,7 +55,7 @@ def run(page: str, send: Callable[[str], object]) -> Verdict:
 
 
 def _parse(exercise: Exercise) -> ast.Module:
-    file, code = FILE + exercise["name"], exercise["code"]
+    file, code = FILE + str(exercise["name"]), str(exercise["code"])
     linecache.cache[file] = (len(code), None, code.splitlines(keepends=True), file)
     return ast.parse(code, file)
 
