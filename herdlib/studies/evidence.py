@@ -152,7 +152,8 @@ def reasoned_outcomes_of(turns: pd.DataFrame, cases: Sequence[Question]) -> pd.D
 
 def _sealed(turns: pd.DataFrame) -> pd.DataFrame:
     """The answers given alone. Each design's first condition begins with them."""
-    return turns[(turns["condition"] == turns["condition"].iloc[0]) & (turns["round"] == 0)]
+    first: str = turns["condition"].iloc[0]
+    return turns[(turns["condition"] == first) & (turns["round"] == 0)]
 
 
 def _of_the_holder(turns: pd.DataFrame, cases: Sequence[Question]) -> pd.DataFrame:
