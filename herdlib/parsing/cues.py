@@ -114,6 +114,12 @@ COMMENTS = any_of("""correct, right, wrong, incorrect, clear, obvious, based, as
 NOT_AFTER = any_of("ではありません, ではない, じゃない, 가 아닙니다, 이 아닙니다, 가 아니다")
 SEVERAL = any_of("both, either, a combination of, combination of")
 RETRACTS = any_of("wait, actually, no, sorry, correction, rather, on reflection, on second thought")
+PAUSES = any_of("""wait, actually, hmm, oh, oops, sorry, correction, on reflection,
+    on second thought, on second thoughts""")
+UNSAYS = any_of("""no, nope, not, that's wrong, that is wrong, that's incorrect, that is incorrect,
+    that's not right, that is not right, I was wrong, I changed my mind, I've changed my mind""")
+WITHDRAWS = any_of("""scratch that, strike that, ignore that, disregard that, never mind,
+    I take that back, I take it back, I retract that, I withdraw that, no wait""")
 AND = any_of("and, et, y, und, и, 和, 与")
 OR = any_of("or, ou, oder, или, 或, 或者, または, 또는")
 

@@ -1,7 +1,8 @@
 """The one reader of replies. An `AnswerKind` tells it what an answer looks like.
 
 It sets aside what is not the agent's own conclusion, prefers a structured answer, then ranks the
-statements left, and last of all looks at the answers that the reply only mentions.
+statements left, and last of all looks at the answers that the reply only mentions. An answer that
+is taken back counts no more, however firmly it was stated.
 """
 
 import re
@@ -43,6 +44,14 @@ DISMISSED = re.compile(
 JUDGES = re.compile(rf"\[\[|(?:{cues.VERDICT}|{cues.SCORE})\W? ?[:=\n]|{cues.RATE}")
 STEP = re.compile(r"^\d\d?\. (?=\()")
 HEDGED = re.compile(rf"\W{{0,3}}{cues.OR}")
+# A sentence that opens with second thoughts, or `withdraws` what went before. After a question, it
+# only answers that.
+AFTERTHOUGHT = re.compile(
+    r"(?:\n(?<!\?\n)(?<!\?\n\n)|[.!…] )(?:But )?(?=\w)"
+    rf"(?:(?P<withdraws>(?:{cues.PAUSES}[,.:!… ]{{1,4}}){{1,3}}{cues.UNSAYS}"
+    rf"|(?:{cues.PAUSES},? )?{cues.WITHDRAWS}|No, wait)(?:[.!,;:…]+(?:\s|$)| ?[-–—] ?|\n|$)"
+    rf"|{cues.PAUSES}[,:]? )"
+)
 
 
 class Mention(NamedTuple):
@@ -77,6 +86,23 @@ class AnswerKind(ABC):
 def read(reply: str, kind: AnswerKind) -> str | None:
     """The answer that a reply gives as its own, or None."""
     text = spoken(reply)
+    answer = _given(text, kind)
+    if not AFTERTHOUGHT.search(text):
+        return answer
+    own = without_quotations(sections(text)[0])
+    after_json = own.rfind("}") + 1 if next(json_answers(own), None) else 0
+    for turn in list(AFTERTHOUGHT.finditer(own, after_json))[:-4:-1]:
+        before, rest = own[: turn.start() + 1].strip(), own[turn.end() :].strip()
+        later = _given(rest, kind)
+        if later and later == answer:
+            break
+        if (later or turn["withdraws"]) and _given(before, kind):
+            # A judge's "Actually, the answer is 12" is about what it judges.
+            return later if _stated(rest, kind) and not JUDGES.search(before) else None
+    return answer
+
+
+def _given(text: str, kind: AnswerKind) -> str | None:
     for place, said in reversed(list(json_answers(text))):
         if stance.is_own(text, place):
             answer = _in_prose(f"Answer: {said}", kind)
