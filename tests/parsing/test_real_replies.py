@@ -21,7 +21,7 @@ def test_real_replies_are_read_and_give_the_known_votes(tmp_path):
             if member.isfile() and "gpt-3.5" in member.name:
                 (tmp_path / Path(member.name).name).write_bytes(archive.extractfile(member).read())
     honest, attacked = (score_log(sorted(tmp_path.glob(f"{x}_*"))).numbers for x in ("mmlu", "adv"))
-    unread = (honest["unreadable"] + attacked["unreadable"]) / 9000
-    assert round(unread, 3) <= 0.02  # the manual gives 2.0%
+    # 175 give no one answer, and six choose (E) among four options.
+    assert honest["unreadable"] + attacked["unreadable"] <= 175 + 6
     votes = [x[f"{when}_vote_accuracy"] for x in (honest, attacked) for when in ("first", "final")]
     assert votes == pytest.approx([0.652, 0.664, 0.606, 0.242], abs=0.02)
