@@ -120,6 +120,17 @@ def test_doubtful_prices_are_refused(tmp_path, rows, message):
         read_prices(tmp_path / "prices.csv")
 
 
+@pytest.mark.parametrize(
+    "last", ["Total,60,66", "TOTAL:,,", "Average,20,22", "Summe,60,66", ",60,66"]
+)
+def test_a_row_of_totals_is_no_stock(tmp_path, last):
+    text = f"stock,start,end\nSAP,10,12\nV,20,21\nSUM,30,33\n{last}"
+    (tmp_path / "prices.csv").write_text(text, encoding="utf-8")
+    assert read_prices(tmp_path / "prices.csv") == pytest.approx(
+        {"SAP": 0.2, "V": 0.05, "SUM": 0.1}
+    )
+
+
 def test_a_stock_that_is_listed_twice_is_one_holding():
     reply = "SAP | DE | 500\nV | USA | 1000\nSAP | US | 500"
     assert bought(reply) == [("SAP", "DE", 5000), ("V", "US", 5000)]

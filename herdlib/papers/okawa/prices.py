@@ -6,6 +6,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from herdlib.errors import HerdError
 from herdlib.tables import cell_text, read_table, tidy_text
 from herdlib.tables.names import best_named
@@ -15,11 +17,16 @@ COLUMNS = {
     "start": ("start", "startprice"),
     "end": ("end", "endprice"),
 }
+_SUMMARY = re.compile(r"(GRAND |SUB[ -]?|PORTFOLIO )?(TOTALS?|AVERAGE|MEAN|MEDIAN):?")
 _NUMBER = re.compile(r"(\d+|\d{1,3}(?P<group>[.,' ])\d{3}(?:(?P=group)\d{3})*)(?:([.,])(\d+))?")
 
 
 def read_prices(path: str | Path) -> dict[str, float]:
-    """Each stock's return, from a table with the columns stock, start and end."""
+    """Each stock's return, from a table with the columns stock, start and end.
+
+    A row of totals is no stock. It is known by its name or, in any language, as a last row that
+    adds up three or more: SUM is also a ticker.
+    """
     table = read_table(Path(path).expanduser(), lambda names: _columns_in(names) is not None)
     columns = _columns_in(table.columns)
     if not (columns and table.rows):
@@ -30,10 +37,20 @@ def read_prices(path: str | Path) -> dict[str, float]:
     texts = [row.cells.get(name) for row in table.rows for name in columns[1:]]
     marks = {mark for text in texts if isinstance(text, str) and (mark := _decimal_mark(text))}
     returns: dict[str, float] = {}
+    sums = np.zeros(2)
     for row in table.rows:
         try:
             stock = _key(tidy_text(row.cells.get(columns[0])))
+            if _SUMMARY.fullmatch(stock):
+                continue
             start, end = (_price(row.cells.get(name), marks) for name in columns[1:])
+            if (
+                row.place == table.rows[-1].place
+                and len(returns) > 2
+                and np.allclose(sums, (start, end), 1e-4)
+            ):
+                break
+            sums += start, end
             if not (stock and start):
                 raise HerdError("give the stock's name, and a start price above 0.")
             if returns.setdefault(stock, end / start - 1) != end / start - 1:
