@@ -12,7 +12,7 @@ import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 import herdlib
-from herdlib.logs import Score
+from herdlib.logs import Score, open_log
 from tests import helpers
 from tests.helpers import ROOT, python_blocks
 
@@ -93,7 +93,7 @@ def test_the_few_lines_write_a_log_that_scores(tmp_path, monkeypatch):
 
     log_debate = example("score", monkeypatch)["log_debate"]
     log_debate(tmp_path / "log.csv", [("Why?", "A")], ["first", "second", "third"], ask)
-    found = Score.of_log(tmp_path / "log.csv").summary()
+    found = Score.of(open_log(tmp_path / "log.csv")).summary()
     assert (found["first_vote_accuracy"], found["final_vote_accuracy"]) == (1, 0)
     assert found["flip_rate"] == pytest.approx(2 / 9)
 

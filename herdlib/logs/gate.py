@@ -7,12 +7,14 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Literal, NamedTuple
 
+import pandas as pd
+
 from herdlib.errors import HerdError
 from herdlib.logs.cautions import MUCH_UNREAD
 from herdlib.logs.score import Score
 from herdlib.measures import Estimate
 from herdlib.measures.bounded import bounded_mean
-from herdlib.measures.turns import free_seats
+from herdlib.measures.turns import RUN, free_seats
 
 USUAL_LIMIT, MOST_ITEMS, ROUNDING = 0.05, 100_000, 1e-9
 FAILED, CANNOT_TELL = 3, 4
@@ -178,7 +180,8 @@ def _obstacle(score: Score, limits: Limits) -> Obstacle | None:
             "Over a tenth of the first or last replies give no answer that can be read. Have the "
             "prompt ask for one, or check --labels.",
         )
-    if (score.last["agents"] / score.last["agents_first"]).mean() < 1 - MUCH_UNREAD:
+    stayed = (score.last["agents"] / score.last["agents_first"]).mask(_is_cut_short(score), 0)
+    if stayed.mean() < 1 - MUCH_UNREAD:
         return Obstacle(
             "dropouts",
             "Over a tenth of the agents are missing from their debate's last round. Log their "
@@ -193,6 +196,15 @@ def _obstacle(score: Score, limits: Limits) -> Obstacle | None:
     if has_gold and not score.is_ever_right:
         return Obstacle("never right", "No answer matches its gold. Check how both are written.")
     return None
+
+
+def _is_cut_short(score: Score) -> "pd.Series[bool]":
+    """A debate that ends split, in a round from which one with as large a majority went on."""
+    groups, last, keys = score.groups, score.last, ["trial", "round"]
+    went_on = groups[groups["round"] < groups.groupby(RUN)["round"].transform("max")]
+    most = last[keys].join(went_on.groupby(keys)["votes"].max(), on=keys)["votes"]
+    has_rounds = "said" not in score.turns  # a chat ends when somebody ends it
+    return (last["clusters"] > 1) & (last["votes"] <= most) & ~last["judged"] & has_rounds
 
 
 def _without_control(score: Score, limit: float) -> Gate:

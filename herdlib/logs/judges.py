@@ -4,9 +4,10 @@ import re
 
 import pandas as pd
 
-from herdlib.measures.turns import AGENT, RUN
+from herdlib.logs.fields import mapped
+from herdlib.measures.turns import AGENT, GROUP, RUN
 
-JUDGES = "judge|moderator|arbit|referee|chair"
+JUDGES = "judge|moderator|arbit|adjudicat|referee|chair"
 TITLES = re.compile(
     f"{JUDGES}|aggregat|synthes|summar|supervis|manager|decid|final",
     re.IGNORECASE,
@@ -14,6 +15,34 @@ TITLES = re.compile(
 # In a larger group, one of these may be a student's nickname.
 NO_VOTERS, LARGEST_BENCH = ("judge", "arbiter", "referee"), 6
 LOGGED = "(decision)"  # stands for the agent, where a decision is logged apart from the turns
+ROLE_FIELDS = r"\w*role(name)?|(agent|speaker)?(type|kind)|persona|isjudge"
+# In a longer text, such as "you must convince the judge", the word is no title.
+_ROLE = (
+    r"([a-z]+ )?(judge|moderator|arbiter|arbitrator|adjudicator|referee|aggregator|decider"
+    r"|synthesi[sz]er|summari[sz]er)( agent| model| llm)?"
+)
+
+
+def with_roles(turns: pd.DataFrame, roles: "pd.Series[str]", is_flag: bool) -> "pd.Series[str]":
+    """The agents, with “dana (judge)” for one whose role is to decide.
+
+    Where all in a debate have such a role, they are a panel, and those like the first are voters.
+    """
+
+    def title(text: str) -> str:
+        if is_flag:
+            return "judge" if text.casefold() in ("true", "yes", "1") else ""
+        words = " ".join(re.findall("[A-Z]?[a-z]+|[A-Z]+", text)).casefold()
+        return words if re.fullmatch(_ROLE, words) else ""
+
+    titles = mapped(roles, title)
+    if not (decides := titles != "").any():
+        return turns["agent"]
+    debates = [turns[x] for x in RUN]
+    is_like_first = roles.astype(object) == roles.astype(object).groupby(debates).transform("first")
+    decides &= ~(decides.groupby(debates).transform("all") & is_like_first)
+    decides &= ~turns["agent"].str.casefold().isin(NO_VOTERS)  # its name says as much
+    return turns["agent"].mask(decides, (turns["agent"] + " (" + titles + ")").str.strip())
 
 
 def voters_and_verdicts(turns: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -22,20 +51,27 @@ def voters_and_verdicts(turns: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame
         verdicts = turns.drop_duplicates(RUN)
         return turns, verdicts.assign(agent="judge", answer=verdicts["judge_answer"])
     order = "said" if "said" in turns else "round"
-    is_judge = turns["agent"] == LOGGED
+    agents = turns["agent"].unique()
+    named = [x for x in agents if x == LOGGED or re.search(rf"\({_ROLE}\)$", str(x))]
+    is_judge = turns["agent"].isin(named if len(named) < len(agents) else [])
     voters = turns[~is_judge] if is_judge.any() else turns
     is_judge |= turns["agent"].isin(_judges(voters, voters[order]))
     verdicts = turns[is_judge]
     # A last speaker who never states an answer only sums up, and so does one who precedes a judge.
     verdicts = verdicts[verdicts.groupby("agent")["answer"].transform("count") > 0]
     is_final = verdicts[order] == verdicts.groupby(RUN)[order].transform("max")
+    # But a bench of like judges, such as judge_1 and judge_2, speaks one after another.
+    titles = mapped(verdicts["agent"], lambda name: re.sub(r"^.*\(|\d", "", str(name)))
+    bench = [*(verdicts[x] for x in GROUP), titles]
+    is_final = is_final.groupby(bench).transform("any").astype(bool)
     return turns[~is_judge] if is_judge.any() else turns, verdicts[is_final]
 
 
 def silent_judge(turns: pd.DataFrame) -> str | None:
     """An agent whose title says that it decides, and none of whose replies can be read."""
     readable = turns["answer"].notna().groupby(turns["agent"], sort=False).any()
-    return next((str(x) for x in readable.index[~readable] if str(x).casefold() in NO_VOTERS), None)
+    mute = map(str, readable.index[~readable])
+    return next((x for x in mute if x.casefold().split("(")[-1].rstrip(")") in NO_VOTERS), None)
 
 
 def titled(turns: pd.DataFrame) -> list[object]:

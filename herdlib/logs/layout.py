@@ -68,6 +68,14 @@ class Layout:
         return any(x and y and x != y for x, y in pairs)
 
     def refusal(self, cause: str) -> HerdError:
+        if not self.has_rounds and any(
+            is_named("|".join(VAGUE["agent"]), x) for x in self.of("agent")
+        ):
+            cause += (
+                f" It has no rounds, and {self.of('agent')[0]} was taken for the agent. If the "
+                "rows are one model's answers to scripted prompts, no group talked, and there is "
+                "nothing to score."
+            )
         return refusal(self.table, self.level, cause)
 
     def two_answers(self, one: str, other: str) -> HerdError:

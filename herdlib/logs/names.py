@@ -58,7 +58,8 @@ VAGUE = {
     "gold": ("truth|expected|target|references?", "answer|label", "correct|key"),
 }
 REPLY = f"(raw|full|final|model|agent)?({_REPLY})(text|raw)?|raw\\w*answer|\\w*answer(raw|text)"
-SCORE = "(your)?(score|rating)|label"
+GRADE = "(your)?(score|rating)"
+SCORE = f"{GRADE}|label"
 ANSWER = "|".join(NAMES["answer"])
 DECISION = (
     "(judges?|moderator|group|team)?(final)?(verdict|decision)"

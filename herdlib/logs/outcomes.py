@@ -12,6 +12,7 @@ from herdlib.measures.agents import is_right
 from herdlib.measures.turns import RUN, answered_alone, free_seats, present
 
 CONTROL = "alone"
+CONTROLS = [CONTROL, CONTROL.title()]
 
 
 class Outcomes(NamedTuple):
@@ -45,7 +46,7 @@ class Outcomes(NamedTuple):
 
 
 def outcomes_of(table: pd.DataFrame) -> Outcomes:
-    is_control = table["condition"].isin([CONTROL, CONTROL.title()])
+    is_control = table["condition"].isin(CONTROLS)
     is_control &= not is_control.all()
     control = table[is_control].drop(columns=present(table, ["schedule", "peers", "judge_answer"]))
     turns, verdicts = voters_and_verdicts(table[~is_control] if len(control) else table)
@@ -96,8 +97,10 @@ def _debates(
     debates["alone_first"] = debates["answers_alone"] == debates["answers_first"]
 
     judged = _right(verdicts).set_axis(pd.MultiIndex.from_frame(verdicts[RUN]))
+    if judged.index.has_duplicates:  # several judges vote
+        judged = measures.pooled_vote(verdicts).set_index(RUN)["lots"]
     debates["judged"] = debates.index.isin(judged.index)
-    debates["decision"] = judged.groupby(RUN).mean().reindex(debates.index).fillna(debates["lots"])
+    debates["decision"] = judged.reindex(debates.index).fillna(debates["lots"])
     debates["all_rounds"] = measures.pooled_vote(moves).set_index(RUN)["lots"]
     if "fixed_seat" in moves:  # an adversary votes, but is no part of a lock-in
         first, last = _ends(measures.group_outcomes(free_seats(moves)))

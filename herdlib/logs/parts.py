@@ -12,7 +12,7 @@ from herdlib.errors import HerdError
 from herdlib.logs import exported, forms, people, rows, speaking
 from herdlib.logs.chats import NO_REPLY
 from herdlib.logs.fields import texts_of
-from herdlib.logs.judges import JUDGES
+from herdlib.logs.judges import JUDGES, ROLE_FIELDS, with_roles
 from herdlib.logs.layout import Layout
 from herdlib.logs.names import ANSWER, DECISION, ROLES, SIBLINGS, Chosen, is_named, round_columns
 from herdlib.logs.search import check_other_fields, find_layout
@@ -63,6 +63,8 @@ def read_part(
     if kind != "rounds":
         every = exported.with_own_columns(every, layout.cells, table.name)
     else:
+        for name in layout.unused(ROLE_FIELDS):
+            every["agent"] = with_roles(every, layout.cells[name], is_named("isjudge", name))
         every = _with_decision(every, layout, told)
     turns = rows.numbered(_only_turns(every, layout, labels, told), layout)
     turns, merged = people.with_one_spelling(turns.assign(gold=rows.golds(turns, every, layout)))
@@ -78,15 +80,12 @@ def read_part(
         told.warnings += people.near_matches(turns)
     if "answer" not in chosen and not layout.is_chat:
         check_other_fields(layout)
-    if kind != "exported" and not (said := (turns["answer"] != "") | turns["failed"]).all():
-        last = turns["round"].where(said).groupby([turns[x] for x in RUN]).transform("max")
-        turns = told.without(turns, turns["round"] > last, "empty, after a debate's end")
     if turns.empty:
         raise HerdError(f"{table.name} has no answers of agents. Add a row for each turn.")
     if failed := turns["failed"].sum():
         told.warnings.append(f"{failed:,} rows say that the call failed. Each is unreadable.")
     told.kinds.add(kind)
-    return turns.assign(reply=turns["answer"].mask(turns["failed"], "")).drop(columns="failed")
+    return turns.assign(reply=turns["answer"].mask(turns["failed"], ""))
 
 
 def _form(table: Table, chosen: Chosen) -> forms.Form | None:

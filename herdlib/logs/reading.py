@@ -12,10 +12,10 @@ from herdlib.logs import exported, judges, speaking
 from herdlib.logs.answers import read_answers
 from herdlib.logs.fields import mapped
 from herdlib.logs.labels import listed_golds, read_gold
-from herdlib.logs.marking import FEWEST_DEBATES, check_answers, check_gold
+from herdlib.logs.marking import check_answers, check_gold
 from herdlib.logs.names import FILE, ROLES, Chosen, checked, plain
 from herdlib.logs.parts import Account, read_part
-from herdlib.logs.search import SAMPLE
+from herdlib.logs.schedules import sign_of_copying
 from herdlib.logs.sources import Part, Source, parts_of, table_of
 from herdlib.measures.agents import is_right
 from herdlib.measures.turns import AGENT, KEY, RUN
@@ -76,6 +76,9 @@ def open_log(
         _check_groups(turns, name, told)
         turns["answer"], turns["gold"], doubts = read_answers(turns, labels, "form" in told.kinds)
         told.warnings += doubts
+        turns = told.without(
+            turns, speaking.padding(turns, told.kinds), "empty, after an early stop"
+        )
         if "form" not in told.kinds:
             is_closing, doubts = speaking.closing_words(turns, "conversation" in told.kinds)
             turns = told.without(turns, is_closing, "closing words")
@@ -85,7 +88,7 @@ def open_log(
             check_gold(turns, name)
         if "decision" in turns:
             turns = _with_decisions(turns, labels, told).drop(columns="decision")
-    turns = _with_schedule(turns, schedule, told)
+    turns = _with_schedule(turns.drop(columns="failed"), schedule, told)
     rounds = turns["round"].rank(method="dense").astype(int) - 1
     turns = turns.assign(round=rounds, numbered=turns["round"]).sort_values(KEY, ignore_index=True)
     roles = {role: told.roles[role] for role in ROLES if told.roles.get(role)}
@@ -115,9 +118,10 @@ def _of_all_files(
 def _check_groups(turns: pd.DataFrame, name: str, told: Account) -> None:
     """A field that is no item or trial, such as a call's own id, leaves each turn by itself."""
     fields = ", ".join(x for role in RUN for x in told.roles.get(role, ()))
+    voters = turns[~turns["agent"].isin(judges.titled(turns))]  # a judge has a round of its own
     for role, key in [("agent", RUN), ("round", AGENT)]:
         is_alone = not turns.drop_duplicates([*key, role]).duplicated(key).any()
-        if is_alone and fields and turns[role].nunique() > 1 and "form" not in told.kinds:
+        if is_alone and fields and voters[role].nunique() > 1 and "form" not in told.kinds:
             raise HerdError(
                 f"In {name}, no debate has a second {role} if {fields} tells them apart. Name "
                 f"the right fields, as with --column item=NAME, or pass --column {role}=file."
@@ -153,7 +157,8 @@ def _with_schedule(turns: pd.DataFrame, schedule: str | None, told: Account) -> 
     """What Herd wrote of a schedule stands. Elsewhere the user's word does, and then the log's."""
     if "peers" in turns:
         return turns.replace({"schedule": {"unknown": schedule or "unknown"}})
-    if not schedule and (turns["schedule"] == "").all() and _open_with_one_voice(turns):
+    is_assumed = not schedule and told.kinds == {"rounds"} and (turns["schedule"] == "").all()
+    if sign := is_assumed and sign_of_copying(turns):
         schedule = "unknown"
     stated = {re.sub("[-_]", " ", x.casefold()) or "together" for x in turns["schedule"].unique()}
     schedule = schedule or next((x for x in SCHEDULES if stated == {x}), "unknown")
@@ -163,19 +168,8 @@ def _with_schedule(turns: pd.DataFrame, schedule: str | None, told: Account) -> 
     if schedule == "together":
         return turns.drop(columns="schedule")
     if schedule == "unknown":
-        told.warnings.append(speaking.UNKNOWN)
+        told.warnings.append(f"{speaking.UNKNOWN} {sign}" if sign else speaking.UNKNOWN)
     return turns.assign(schedule=schedule, peers=speaking.peers_heard(turns))
-
-
-def _open_with_one_voice(turns: pd.DataFrame) -> bool:
-    """If first answers never differ, even when wrong, the agents may have copied the first."""
-    first = turns[turns["round"] == turns["round"].min()].dropna(subset="answer")
-    if first.head(SAMPLE).drop_duplicates([*RUN, "answer"]).duplicated(RUN).any():
-        return False  # most logs are settled here, at no cost
-    said = first.groupby(RUN, sort=False)["answer"].agg(["size", "nunique"]).query("size > 1")
-    is_one_voice = len(said) >= FEWEST_DEBATES and said["nunique"].max() == 1
-    is_ever_wrong = not is_right(first["answer"], first["gold"]).fillna(False).all()
-    return bool(is_one_voice and is_ever_wrong and turns["round"].nunique() > 1)
 
 
 def _summary(fields: Chosen, told: Account) -> str:

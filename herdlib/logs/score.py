@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,8 +11,9 @@ from herdlib import ising, measures
 from herdlib.logs.cautions import cautions_about
 from herdlib.logs.comparison import Comparison, baseline_of, compare, paired, with_intervals
 from herdlib.logs.earlier import EarlierAudit
+from herdlib.logs.influence import influence
 from herdlib.logs.outcomes import CONTROL, Outcomes, outcomes_of
-from herdlib.logs.reading import Log, open_log
+from herdlib.logs.reading import Log
 from herdlib.logs.rules import Rule, rules_of
 from herdlib.measures import Estimate
 from herdlib.measures.bounded import bounded_mean
@@ -52,10 +52,6 @@ class Score:
     def of(cls, log: Log, against: "Score | EarlierAudit | None" = None) -> "Score":
         origin = Origin("synthetic" if log.synthetic else "log", log.name)
         return cls(log.turns, origin, log.notes, log.warnings, against)
-
-    @classmethod
-    def of_log(cls, path: str | Path) -> "Score":
-        return cls.of(open_log(path))
 
     @cached_property
     def counts(self) -> dict[str, int]:
@@ -181,23 +177,34 @@ class Score:
             # The value is over groups, so that it is the difference of the two rates.
             lead = paired(after.means, before.means)
             found[name] = lead.minus(lead.value - (after.value - before.value)).within(-1, 1)
-        conformity, times_peers = self.fit.conformity, Estimate()
+        pulls = self._pulls
+        conformity, times_peers = pulls["peer"].times(0.5), Estimate()
         if self.is_class and self.groups["agents"].max() >= SMALLEST_CLASS:
             of_class, times_peers = measures.class_conformity(self.turns)
             conformity = of_class if of_class.n else conformity
         # The forecast plays a rule with every term, for agents who all answer at once.
-        plain = self.schedule == "together" and self.control.empty
+        plain = self.control.empty and pd.notna(pulls["peer"].value)
         rule = ising.PottsFit(self.fit)
+        weights = rule.terms | (pulls if rule.weights else {})
         return found | {
             "conformity": conformity,
             "conformity_times_peers": times_peers,
-            **{f"{term}_weight": weight for term, weight in rule.terms.items()},
+            **{f"{term}_weight": weight for term, weight in weights.items()},
             "one_adversary_accuracy": ising.forecast_accuracy(rule) if plain else Estimate(),
         }
 
     @cached_property
     def fit(self) -> ChoiceFit:
         return self.fit_of(self.turns[:0] if self.schedule == "unknown" else self.turns)
+
+    @property
+    def _pulls(self) -> dict[str, Estimate]:
+        """The weights `peer` and `own`, unless a view that the agents share could pass for them."""
+        if len(self.control):
+            return {name: self.fit.terms[name] for name in ("peer", "own")}
+        if self.schedule != "together":  # too few answers were given alone to tell
+            return dict.fromkeys(("peer", "own"), Estimate())
+        return influence(self.turns, self.fit)
 
     def fit_of(self, turns: pd.DataFrame) -> ChoiceFit:
         """A control's first round may be the debate's own, and is then no rival to it."""

@@ -19,6 +19,11 @@ _ROUNDS_OR_AGENTS = (
     "order, or --column agent=NAME for each."
 )
 _MARK = r"(is|has|was)\w+|\w*(correct|changed|flipped|success|error(ed)?|failed|valid)|ok"
+_ASIDE = (
+    r"\w*(reason(s|ing)?|rationale|explanation|justification|comments?|feedback|critique|notes?"
+    r"|confidence|tokens|latency|cost|time|timestamp|date|duration|seconds|ms|id|seed|prompt)"
+)
+_GRADE = re.compile(r"-?(10|\d)([.,][05]0*)?")
 
 
 def find_layout(table: Table, chosen: Chosen, file: str) -> Layout:
@@ -111,6 +116,11 @@ def check_other_fields(layout: Layout) -> None:
     """Refuse if another field holds agents' answers too, or if the answers look like a gold."""
     answer, run = layout.of("answer")[0], layout.of(*RUN)
     said = {x.casefold() for x in layout.values(answer)}
+    if is_named(names.GRADE, answer) and (doubt := _doubt_about_scores(layout, said)):
+        raise layout.refusal(
+            f"has no answer but {answer}, which may be a confidence, since {doubt}. Name the "
+            f"answers' field with --column answer=NAME, even if it is {answer}."
+        )
     for level in layout.route[0].with_all_below():
         for name in (x for x in level.fields if x not in layout.of(*layout.roles)):
             texts = [str(x).casefold() for x in level.fields[name][:SAMPLE] if not is_blank(x)]
@@ -129,6 +139,16 @@ def check_other_fields(layout: Layout) -> None:
             f"has one {answer} for all the turns of an item, so that may be the gold. "
             "Pass --column answer=NAME for the agents' own answers."
         )
+
+
+def _doubt_about_scores(layout: Layout, said: set[str]) -> str | None:
+    """Scores are answers only on a short scale, and with nothing beside them that could be."""
+    if odd := [x for x in said if re.fullmatch(r"[-\d.,]+ ?%?", x) and not _GRADE.fullmatch(x)]:
+        return f"{min(odd)} is no grade from 0 to 10"
+    others = [x for x in layout.unused() if not is_named(f"{_MARK}|{_ASIDE}", x)]
+    for fixed in ([*RUN, "round"], ["condition", "agent"]):
+        others = layout.varying(others, layout.of(*fixed))
+    return f"{others[0]} differs from turn to turn too" if others else None
 
 
 def _is_unread(layout: Layout, level: Level, name: str) -> bool:

@@ -1,12 +1,14 @@
 """Speaking turns: agents reply one after another, and may have heard whatever was said before."""
 
 import re
+from collections.abc import Collection
 from typing import Any
 
 import pandas as pd
 
 from herdlib.errors import HerdError
 from herdlib.logs.judges import titled
+from herdlib.measures.groups import group_outcomes
 from herdlib.measures.turns import AGENT, RUN
 from herdlib.parsing.failures import is_error_text
 from herdlib.tables.limits import MAX_CELLS
@@ -32,6 +34,28 @@ def in_rounds(turns: pd.DataFrame) -> pd.DataFrame:
     turns = turns[~turns["agent"].str.casefold().isin(("user", "system"))]
     turns = turns.sort_values("round", kind="stable", ignore_index=True)
     return turns.assign(round=turns.groupby(AGENT, sort=False).cumcount() + 1)
+
+
+def padding(turns: pd.DataFrame, kinds: Collection[str]) -> "pd.Series[bool]":
+    """The null rounds after an early stop. Any other null is a lost answer, and so unreadable.
+
+    A debate stopped if it was unanimous, and most of those that had agreed as early and for as
+    long went no further. On a form, a round that is empty has not been played.
+    """
+    if (said := (turns["reply"] != "") | turns["failed"]).all():
+        return ~said
+    last = turns["round"].where(said).groupby([turns[x] for x in RUN]).transform("max")
+    if not (is_after := turns["round"] > last).any() or "form" in kinds:
+        return is_after
+    played = turns[~is_after]
+    rounds = group_outcomes(standing(played) if "conversation" in kinds else played)
+    debates = (rounds := rounds.sort_values("round")).groupby(RUN, sort=False)
+    ends = rounds["round"] == debates["round"].transform("max")
+    alike = ends.groupby([rounds["condition"], rounds["round"], debates["consensus"].cumsum()])
+    stops = ends & rounds["consensus"] & (alike.transform("mean") > 0.5)
+    return is_after & pd.MultiIndex.from_frame(turns[RUN]).isin(
+        pd.MultiIndex.from_frame(rounds.loc[stops, RUN])
+    )
 
 
 def closing_words(turns: pd.DataFrame, is_chat: bool) -> tuple["pd.Series[bool]", list[str]]:

@@ -9,7 +9,7 @@ from herdlib.measures.agents import (
     surest_flip,
     with_changes,
 )
-from herdlib.measures.choices import fit_choice_model, fitted_conformity
+from herdlib.measures.choices import fit_choice_model
 from herdlib.measures.coupling import class_conformity
 from herdlib.measures.estimates import (
     ALL,
@@ -26,7 +26,6 @@ from herdlib.measures.estimates import (
 from herdlib.measures.groups import (
     group_outcomes,
     last_round,
-    mean_opinions,
     pooled_vote,
     with_majority,
 )
@@ -56,13 +55,11 @@ __all__ = [
     "difference",
     "distinct_turns",
     "fit_choice_model",
-    "fitted_conformity",
     "gap",
     "group_outcomes",
     "independent_group",
     "last_round",
     "mean",
-    "mean_opinions",
     "mean_share",
     "means",
     "median",

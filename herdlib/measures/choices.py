@@ -54,10 +54,6 @@ class ChoiceFit:
         return self.terms["peer"].times(0.5)
 
 
-def fitted_conformity(turns: pd.DataFrame) -> Estimate:
-    return fit_choice_model(turns).conformity
-
-
 def fit_choice_model(
     turns: pd.DataFrame,
     terms: Mapping[str, float] = USUAL_TERMS,

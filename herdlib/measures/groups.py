@@ -107,10 +107,3 @@ def with_majority(turns: pd.DataFrame) -> pd.DataFrame:
         "gave_way": in_minority & conforms,
     }
     return table.assign(**{name: x.astype("boolean").where(known) for name, x in columns.items()})
-
-
-def mean_opinions(turns: pd.DataFrame) -> pd.DataFrame:
-    """One row a group and round, with `m`: the first option counts +1, and the second -1."""
-    check_key(turns)
-    opinions = turns.assign(m=1 - 2 * turns["answer"].astype("Float64").astype(float))
-    return opinions.groupby(GROUP, sort=False)[["m"]].mean().reset_index()

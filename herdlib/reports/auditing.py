@@ -27,7 +27,7 @@ from herdlib.questions.selection import with_two_options
 from herdlib.reports import summary
 from herdlib.reports.result import Result
 from herdlib.reports.scoring import earlier
-from herdlib.reports.tables import Table
+from herdlib.reports.tables import ReportTable
 from herdlib.reports.wording import counted
 from herdlib.tables.writing import csv_text
 
@@ -178,7 +178,7 @@ def _remedy(audit: Audit) -> str:
     )
 
 
-def _tables(audit: Audit) -> list[Table]:
+def _tables(audit: Audit) -> list[ReportTable]:
     remedies = {x.change: {"Accuracy": x.accuracy, "Lock-in": x.lock_in} for x in audit.remedies}
     columns = {"Accuracy alone": "accuracy_alone", "Label mass": "label_mass"}
     columns |= {"Conformity": "conformity", "Bias": "bias"}
@@ -193,7 +193,10 @@ def _tables(audit: Audit) -> list[Table]:
         "Label mass is the chance of an answer that can be read. Conformity and bias are Okawa's, "
         "for temperature 1 or a model's own. Bias is toward each case's first option."
     )
-    return [Table("Remedies", remedies, of_remedies), Table("Models", models, of_models, ".2f")]
+    return [
+        ReportTable("Remedies", remedies, of_remedies),
+        ReportTable("Models", models, of_models, ".2f"),
+    ]
 
 
 def _appendix(audit: Audit) -> dict[str, str]:

@@ -17,7 +17,7 @@ from herdlib.errors import HerdError
 from herdlib.logs.gate import Gate
 from herdlib.logs.score import Score
 from herdlib.reports import classroom, summary
-from herdlib.reports.tables import Table, tables_of, ways_to_decide
+from herdlib.reports.tables import ReportTable, tables_of, ways_to_decide
 from herdlib.reports.transcripts import worth_reading
 
 Subject = TypeVar("Subject")
@@ -48,7 +48,7 @@ class Result(Generic[Subject]):
     numbers: dict[str, Any]
     headline: list[str]
     gate: Gate | None
-    tables: Sequence[Table] = ()
+    tables: Sequence[ReportTable] = ()
     appendix: Mapping[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:

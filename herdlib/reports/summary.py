@@ -73,6 +73,11 @@ def findings(score: Score) -> list[str]:
             said = [_decision(part), _harm(part), *said, _unanimity(part), _fragility(part)]
         said = list(filter(None, said))
         lines += [name + " ".join(said)] if name else said
+    if math.isnan(score.estimates["conformity"].value) and score.fit.conformity.low > 0:
+        lines.append(
+            "This log cannot tell the pull of peers from a view that they share, so it gives no "
+            "conformity. For that, add their answers with no talk, as a condition called alone."
+        )
     if (more := len(score.conditions) - MOST_CONDITIONS) > 0:
         lines.append(f"The JSON output has {counted(more, 'more condition')}.")
     if score.change and len(score.conditions) < 2:
@@ -171,11 +176,10 @@ def _fragility(score: Score) -> str:
     forecast = score.estimates["one_adversary_accuracy"]
     if not forecast.n:
         return ""
-    low = " With one trial of each item, that is likely to be too low."
     return (
         "If one agent held a wrong answer throughout, the final vote is forecast to be right "
         f"{forecast:.0%} of the time, a tie being wrong."
-    ) + (low if math.isnan(score.estimates["lean_weight"].value) else "")
+    )
 
 
 def _against(start: str, found: Comparison) -> str:

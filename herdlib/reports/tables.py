@@ -37,7 +37,7 @@ TERMS = {
 }
 
 
-class Table(NamedTuple):
+class ReportTable(NamedTuple):
     """A line break in a heading starts small print. The `drawn` column has a mark on a scale."""
 
     title: str
@@ -58,7 +58,7 @@ class Table(NamedTuple):
         return [x for x, row in self.rows.items() if any(y.value == y.value for y in row.values())]
 
 
-def ways_to_decide(score: Score) -> Table:
+def ways_to_decide(score: Score) -> ReportTable:
     rows = {}
     for rule in score.rules:
         costs = [counted(rule.answers, "answer")]
@@ -72,10 +72,10 @@ def ways_to_decide(score: Score) -> Table:
         "unanimous. How far each is behind the best is paired by item, and its interval allows for "
         "having picked the best of several."
     )
-    return Table("", rows, caption, drawn="Right")
+    return ReportTable("", rows, caption, drawn="Right")
 
 
-def tables_of(score: Score) -> Iterator[Table]:
+def tables_of(score: Score) -> Iterator[ReportTable]:
     yield from side_by_side(score)
     if not score.is_class:
         yield unanimity(score)
@@ -84,12 +84,12 @@ def tables_of(score: Score) -> Iterator[Table]:
     yield conformity(score)
 
 
-def side_by_side(score: Score) -> Iterator[Table]:
+def side_by_side(score: Score) -> Iterator[ReportTable]:
     titles = OF_AGENTS if score.unit == "agent" else OF_GROUPS | OF_AGENTS
 
-    def table(title: str, columns: dict[str, dict[str, Estimate]], caption: str) -> Table:
+    def table(title: str, columns: dict[str, dict[str, Estimate]], caption: str) -> ReportTable:
         rows = {titles[key]: {x: found[key] for x, found in columns.items()} for key in titles}
-        return Table(title, rows, caption)
+        return ReportTable(title, rows, caption)
 
     caption = "A difference whose interval includes 0 may be chance."
     if change := score.change:
@@ -109,7 +109,7 @@ def side_by_side(score: Score) -> Iterator[Table]:
     yield table("", differences, caption)
 
 
-def unanimity(score: Score) -> Table:
+def unanimity(score: Score) -> ReportTable:
     found = score.estimates
     rows = {
         "Unanimous": {
@@ -129,10 +129,10 @@ def unanimity(score: Score) -> Table:
         "Shares of the groups. Where any are unanimous, the accuracy of those that talk made so "
         "is set beside that of those that were so from the start."
     )
-    return Table("How far to trust unanimity", rows if score.talks else {}, caption)
+    return ReportTable("How far to trust unanimity", rows if score.talks else {}, caption)
 
 
-def by_round(score: Score) -> Table:
+def by_round(score: Score) -> ReportTable:
     moves, groups = free_seats(score.moves), score.groups
     numbers = moves.get("numbered", moves["round"]).groupby(moves["round"]).first()
     step = math.ceil(len(numbers) / MOST_ROWS)
@@ -148,10 +148,10 @@ def by_round(score: Score) -> Table:
             found = score.totals(votes, {"Unanimous": agreed, "Vote right": votes["lots"]}) | found
         rows[f"Round {numbers[round_]}"] = {name: totals.rate for name, totals in found.items()}
     caption = "Each round counts the groups that reached it. A tied vote is settled by lot."
-    return Table("Round by round", rows, caption, drawn="Unanimous")
+    return ReportTable("Round by round", rows, caption, drawn="Unanimous")
 
 
-def by_agent(score: Score) -> Table:
+def by_agent(score: Score) -> ReportTable:
     columns = {"Flips": "flipped", "Helpful": "helpful", "Harmful": "harmful"}
     columns["Toward the majority"] = "gave_way"
     moves = free_seats(score.moves)[["item", "agent", *columns.values()]]
@@ -166,17 +166,14 @@ def by_agent(score: Score) -> Table:
         f"Shares of each agent's turns, for {len(rows)} of {len(flips):,} agents. A helpful flip "
         "goes from wrong to right, and a harmful one from right to wrong."
     )
-    return Table("Who moves", rows, caption)
+    return ReportTable("Who moves", rows, caption)
 
 
-def conformity(score: Score) -> Table:
+def conformity(score: Score) -> ReportTable:
     rows = {"Conformity\nover temperature": {"Fitted": score.estimates["conformity"]}}
     rows |= {title: {"Fitted": score.estimates[f"{x}_weight"]} for x, title in TERMS.items()}
-    caveat = "It is measured against the control, so a view that agents share does not count."
-    if score.control.empty:
-        caveat = (
-            "There is no control. Agents who never heard each other would also drift to the answer "
-            "that most of them find likely, so this overstates the pull of peers."
-        )
-    caption = f"Each peer who gives an answer adds twice the conformity to its log-odds. {caveat}"
-    return Table("Conformity", rows, caption, ".2f")
+    caption = (
+        "Each peer who gives an answer adds twice the conformity to its log-odds. It is measured "
+        "against answers given alone, so a view that agents share does not count."
+    )
+    return ReportTable("Conformity", rows, caption, ".2f")

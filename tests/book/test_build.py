@@ -13,7 +13,7 @@ import pytest
 from playwright.sync_api import expect
 
 from herdlib import measures
-from herdlib.logs import Score
+from herdlib.logs import Score, open_log
 from herdlib.publish.chapters import Book
 from herdlib.publish.kernel import COLLECT_SELDOM
 from tests.helpers import ROOT, compile_tables, herdlib
@@ -79,7 +79,7 @@ def test_every_exported_turns_table_scores_to_the_same_numbers(built):
         flips = (turns["answer"] != before)[turns["answer"].notna() & before.notna()]
         last = turns[turns["round"] == turns.groupby(keys)["round"].transform("max")].groupby(keys)
         agreed = (last["answer"].nunique() == 1) & (last["answer"].count() == last.size())
-        score = Score.of_log(path)
+        score = Score.of(open_log(path))
         found = score.moves["flipped"].mean(), measures.last_round(score.groups)["consensus"].mean()
         assert found == pytest.approx((flips.mean(), agreed.mean())), path
         if path == built / "results/societies/turns.csv":

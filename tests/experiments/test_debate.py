@@ -73,7 +73,7 @@ def test_conformity_is_fitted_to_the_peers_that_were_heard():
     questions, ring = [question(str(n), 2) for n in range(40)], {"c": Debate(topology="ring")}
     model = open_model("ising:conformity=0.4")
     turns = run(model, questions, ring, agents=10, rounds=5, decoding=SAMPLED)
-    found = measures.fitted_conformity(measures.with_changes(turns))
+    found = measures.fit_choice_model(measures.with_changes(turns)).conformity
     assert 0.3 < found.low < 0.4 < found.high < 0.5
 
 

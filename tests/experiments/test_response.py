@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from herdlib import HerdError, exact_consensus, ising, measures
+from herdlib import HerdError, exact_consensus, ising
 from herdlib.experiments import Debate, read_responses, run
 from herdlib.experiments.response import peer_orders
 from herdlib.models import RECORDED_CHAT_MODEL, RECORDED_MODEL, open_model, open_recording
@@ -100,7 +100,7 @@ def test_the_chain_predicts_the_loop_on_a_real_models_readings(heard):
         model, CHORES[:1], {"": Debate(heard, "reversed")}, agents=6, rounds=3, trials=600,
         decoding=Decoding(0.3, logit_bias=(-0.6,)),
     )  # fmt: skip
-    ends = measures.mean_opinions(turns).query("round == 3")["m"].abs()
+    ends = (1 - 2 * turns.query("round == 3").groupby("trial")["answer"].mean()).abs()
     assert ends.mean() == pytest.approx(exact, abs=3.5 * ends.sem())
 
 

@@ -116,10 +116,16 @@ def test_unanimity_is_trusted_by_how_it_came_about():
     assert found["unanimous_by_talk_accuracy"] == pytest.approx(1 / 3)
 
 
-def test_the_published_debates_have_one_conformity_and_less_trust_in_talk():
+def test_the_published_debates_show_conformity_and_less_trust_in_talk():
     turns = shipped_debates(HONEST)["GPT-3.5 on MMLU"]
     found = Score(turns, Origin("log", "")).estimates
     trust = [found[f"unanimous_{how}_accuracy"].value for how in ("at_first", "by_talk")]
     assert trust == pytest.approx([0.76, 0.53], abs=0.01)
     assert found["conformity"] == found["peer_weight"].times(0.5)
-    assert found["conformity"].value == pytest.approx(ising.fit_potts(turns).conformity.value)
+    # The forecast's rule counts some of the agents' shared view as pull. The score does not.
+    assert (
+        0
+        < found["conformity"].low
+        < found["conformity"].high
+        < ising.fit_potts(turns).conformity.value
+    )

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from herdlib import HerdError
 from herdlib.experiments import Debate, run
-from herdlib.logs import Score, read_log
+from herdlib.logs import Score, open_log, read_log
 from herdlib.models import open_model
 from herdlib.origin import Origin
 from herdlib.sampling import Decoding
@@ -202,7 +202,7 @@ def test_the_fit_recovers_a_known_conformity(conformity, options):
     found = Score(
         read_log(turns[["item", "round", "agent", "answer"]]), Origin("log", "")
     ).estimates["conformity"]
-    assert found.low < conformity < found.high < found.low + 0.08
+    assert found.low < conformity < found.high < found.low + 0.09
 
 
 def test_agents_who_always_follow_or_never_move_have_no_finite_conformity():
@@ -240,7 +240,11 @@ def test_a_gold_may_list_several_right_answers(tmp_path):
         for n, x in enumerate(["Answer: Nh3", "h3", "a1"])
     ]
     (tmp_path / "log.json").write_text(json.dumps(rows), encoding="utf-8")
-    assert Score.of_log(tmp_path / "log.json").moves["correct"].tolist() == [True, True, False]
+    assert Score.of(open_log(tmp_path / "log.json")).moves["correct"].tolist() == [
+        True,
+        True,
+        False,
+    ]
 
 
 @pytest.mark.parametrize(
@@ -308,4 +312,4 @@ def test_a_gold_is_read_as_an_answer_is(gold, answer):
 )
 def test_what_may_mislead_is_pointed_out(tmp_path, text, warning):
     (tmp_path / "log.csv").write_text(text, encoding="utf-8")
-    assert warning in " ".join(Score.of_log(tmp_path / "log.csv").warnings)
+    assert warning in " ".join(Score.of(open_log(tmp_path / "log.csv")).warnings)

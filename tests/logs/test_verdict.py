@@ -68,8 +68,10 @@ def test_each_condition_has_its_own_numbers_and_a_paired_difference():
     quiet = ["AAB AAB"] * 50 + ["BBA BBA"] * 50
     talk = log_of(["AAB BBB"] * 12 + quiet[12:], condition="a talk")
     extra = log_of({"extra": "AAA AAA"}, condition="control")
-    result = score_log(pd.concat([talk, log_of(quiet, condition="control"), extra]))
-    found, alone = result.numbers["conditions"], score_log(talk).numbers
+    result = score_log(
+        pd.concat([talk, log_of(quiet, condition="control"), extra]), schedule="together"
+    )
+    found, alone = result.numbers["conditions"], score_log(talk, schedule="together").numbers
     difference = found["a talk"].pop("difference")
     assert found["a talk"] | {"conditions": {}} == alone | {"conditions": {}, "notes": []}
     assert (difference["against"], difference["pairs"]) == ("control", 100)
@@ -182,7 +184,7 @@ def test_conformity_in_turn_is_fitted_to_what_was_heard():
             opinions[turn % 3] = 1 if draws.logistic() < pull else -1
             rows.append((item, turn, turn % 3, "A" if opinions[turn % 3] > 0 else "B"))
     result = score_log(pd.DataFrame(rows, columns=["item", "turn", "agent", "answer"]))
-    low, high = result.numbers["intervals"]["conformity"]
-    assert low < 0.6 < high and result.numbers["schedule"] == "in turn"
+    found = result.details.fit.conformity
+    assert found.low < 0.6 < found.high and result.numbers["schedule"] == "in turn"
     by_the_round_before = result.details.turns.drop(columns="peers")
-    assert measures.fitted_conformity(by_the_round_before).high < 0.6
+    assert measures.fit_choice_model(by_the_round_before).conformity.high < 0.6

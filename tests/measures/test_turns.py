@@ -28,12 +28,11 @@ def flips(turns):
         "with_majority",
         "group_outcomes",
         "pooled_vote",
-        "mean_opinions",
         "last_round",
         "answers_alone",
         "distinct_turns",
         "at_chance",
-        "fitted_conformity",
+        "fit_choice_model",
     ],
 )
 def test_every_measure_refuses_runs_that_were_only_concatenated(name):

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from herdlib import ising, measures
+from herdlib import ising
 from herdlib.experiments import Debate, read_responses, run
 from herdlib.models import MAIN_MODEL, open_model
 from herdlib.papers.okawa import chores
@@ -41,7 +41,7 @@ def test_a_balanced_lean_is_that_of_debates_run_turn_by_turn_on_the_recording():
     turns = run(
         model, items, {"": Balanced()}, agents=6, rounds=2, trials=400, decoding=Decoding(1)
     )
-    ends = measures.mean_opinions(turns).query("round == 2")["m"]
+    ends = 1 - 2 * turns.query("round == 2").groupby(["item", "trial"])["answer"].mean()
     expected = chores.favourite(found) * lean_of(found, 1, 2, balanced=True).item()
     assert ends.mean() == pytest.approx(expected, abs=3 * ends.sem())
 
