@@ -10,7 +10,7 @@ from herdlib.errors import HerdError
 from herdlib.logs.fields import SPOILT, mapped
 from herdlib.logs.labels import label
 from herdlib.logs.layout import Layout
-from herdlib.logs.names import ROLES, is_named
+from herdlib.logs.names import ANSWER, REPLY, ROLES, is_named
 from herdlib.measures.turns import AGENT, KEY, RUN
 from herdlib.tables.nested import Keyed
 
@@ -115,7 +115,8 @@ def is_conversation(turns: pd.DataFrame, layout: Layout) -> bool:
 def _parting_field(turns: pd.DataFrame, layout: Layout) -> str | None:
     """A field that was not read, and that parts repeated turns into groups of several agents."""
     repeats = turns.duplicated(KEY).sum()
-    for name in layout.unused() + [x.position for x in layout.route[:-1]]:
+    fields = [x for x in layout.unused() if not is_named(f"{ANSWER}|{REPLY}", x)]
+    for name in fields + [x.position for x in layout.route[:-1]]:
         parted = turns[KEY].assign(part=layout.cells[name])
         left = parted.duplicated().sum()
         in_blocks = (parted["part"] != parted["part"].shift()).mean() <= 0.5
