@@ -43,8 +43,9 @@ def _sign(first: pd.DataFrame) -> str | None:
         return "Its first answers seldom differ, even when they may be wrong."
     side = right.fillna(first["answer"] == first["answer"].mode()[0]).astype(bool)
     outvoted = pd.DataFrame({"one": (votes < most) & side, "other": (votes < most) & ~side})
-    places = debate.groupby(debate).cumcount()  # agents may take turns to open
-    if any(_one_is_followed(outvoted, seats) for seats in (first["agent"], places)):
+    # Agents may take turns to open. Rows can show that only if each debate's lie together.
+    places = [debate.groupby(debate).cumcount()] if debate.is_monotonic_increasing else []
+    if any(_one_is_followed(outvoted, seats) for seats in [first["agent"], *places]):
         return "In its first round, some agents side with each other more than the rest do."
     return None
 

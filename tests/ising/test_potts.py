@@ -137,7 +137,9 @@ def test_score_reports_the_weights_and_the_forecast(tmp_path):
     turns = debates(TRUTH)
     result, fit = score_log(turns.sample(frac=1, random_state=0)), fit_potts(turns)
     forecast = result.numbers["one_adversary_accuracy"]
-    assert [result.numbers[key] for key in KEYS[:4]] == pytest.approx(fit.weights)
+    low, high = result.numbers["intervals"]["peer_weight"]  # it is set against the other trials
+    assert low < TRUTH.peer < high < low + 0.3
+    assert [result.numbers[key] for key in KEYS[2:4]] == pytest.approx(fit.weights[2:])
     assert forecast == pytest.approx(forecast_accuracy(fit).value, abs=0.015)
     low, high = result.numbers["intervals"]["one_adversary_accuracy"]
     assert low < forecast < high < result.numbers["final_vote_accuracy"]
@@ -158,14 +160,14 @@ def test_open_answers_give_a_forecast_too():
 @pytest.mark.parametrize(
     ("change", "known"),
     [
-        (lambda x: x[x["trial"] == 0], {"peer", "own", "right", "one"}),
+        (lambda x: x[x["trial"] == 0], {"right"}),
         (lambda x: x.drop(columns="gold"), {"peer", "own", "lean"}),
         (lambda x: x.assign(gold="H"), {"peer", "own", "lean"}),
         (lambda x: x[x["round"] == 0], set()),
         (lambda x: x[x["item"] < 5], set()),
         (lambda x: x[x["agent"] == 0], set()),
         (lambda x: x.assign(answer=x["gold"]), set()),
-        (lambda x: x.assign(round=3 * x["round"] + x["agent"]), {"peer", "own", "right"}),
+        (lambda x: x.assign(round=3 * x["round"] + x["agent"]), {"right"}),
     ],
     ids=[
         "one trial",

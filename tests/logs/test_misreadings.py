@@ -145,8 +145,10 @@ def test_a_shared_view_is_not_reported_as_conformity(tmp_path):
 
 @pytest.mark.parametrize("conformity", [0, 0.2])
 def test_other_trials_are_a_control(tmp_path, conformity):
-    low, high = scored(tmp_path, sharing_a_view(conformity, 400, 2))["intervals"]["conformity"]
+    found = scored(tmp_path, sharing_a_view(conformity, 400, 2))["intervals"]
+    low, high = found["conformity"]
     assert low < conformity < high < low + 0.12
+    assert found["own_weight"][0] < 0.5 < found["own_weight"][1]
 
 
 @pytest.mark.parametrize(
