@@ -174,16 +174,24 @@ class Judge:
         return self._claim(id, statement, published, ours, verdict, LIMIT_RULE, figure, note, limit)
 
     def hypothesis(
-        self, planned: Hypothesis, outcomes: pd.DataFrame, *, figure: str | None = None
+        self,
+        planned: Hypothesis,
+        outcomes: pd.DataFrame,
+        turns: pd.DataFrame | None = None,
+        *,
+        figure: str | None = None,
     ) -> Claim:
-        """The verdict on a planned study's hypothesis, from its table of outcomes."""
+        """The verdict on a planned study's hypothesis, from its table of outcomes.
+
+        `turns` are as in `effect`.
+        """
         id, statement, effect = planned.id, planned.statement, planned.effect(outcomes)
         size, smallest = planned.published, planned.smallest
         published = "planned before the recording" if size is None else f"{size:+.3f}"
         told: Any = {"published": published, "figure": figure}
         if planned.alike:
-            return self.agreement(id, statement, effect.size, limit=smallest, **told)
-        return self.effect(id, statement, effect, None, size=size, smallest=smallest, **told)
+            return self.agreement(id, statement, effect.size, limit=smallest, turns=turns, **told)
+        return self.effect(id, statement, effect, turns, size=size, smallest=smallest, **told)
 
     def formula(
         self,

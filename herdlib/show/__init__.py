@@ -45,15 +45,17 @@ def say(*sentences: str) -> None:
     _display(text, markup.paragraph(text))
 
 
-def finding(text: str, holds: Any, otherwise: str | None = None) -> None:
+def finding(text: str, holds: Any, otherwise: str | None = None, *, shown_in: str = "") -> None:
     """The author's own conclusion, and the check that it is true.
 
     On other parameters than the defaults, or if the check fails, `otherwise` takes its place: a
     neutral sentence, or "" for nothing. Leave that out only for a result that no parameter changes.
     A check that fails on the defaults is reported on the page, and `herdlib build` refuses it.
+    If another chapter shows it, `shown_in` is "chapter#figure", and each number links there.
     """
     if _stands(text, holds, whatever_the_parameters=otherwise is None):
-        _display(text, markup.paragraph(text, "finding"))
+        page = shown_in.replace("#", ".html#figure-")
+        _display(text, markup.paragraph(text, "finding", numbers_to=page))
     elif otherwise:
         say(otherwise)
 

@@ -1,5 +1,6 @@
 """HTML for sentences, tables and figures. All text is escaped."""
 
+import re
 from collections.abc import Iterable
 from html import escape
 
@@ -7,14 +8,20 @@ import pandas as pd
 
 from herdlib.origin import Origin
 
+NUMBER = re.compile(r"((?<![\w.-])\d+(?:\.\d+)?%?)")  # but not the 3 of SmolLM3
+
 
 def block(*parts: str) -> str:
     # The last two classes stop JupyterLab from reading a "$" in someone's text as a formula.
     return f'<div class="herd-output tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
 
 
-def paragraph(text: str, kind: str = "sentence") -> str:
-    return f'<p class="herd-{kind}">{escape(text)}</p>'
+def paragraph(text: str, kind: str = "sentence", *, numbers_to: str = "") -> str:
+    """With `numbers_to`, each number is a link to that address."""
+    parts = [escape(part) for part in NUMBER.split(text)]
+    if numbers_to:
+        parts[1::2] = [f'<a href="{escape(numbers_to)}">{part}</a>' for part in parts[1::2]]
+    return f'<p class="herd-{kind}">{"".join(parts)}</p>'
 
 
 def preformatted(text: str) -> str:

@@ -14,6 +14,8 @@ from herdlib.questions import Question
 from herdlib.studies.study import Hypothesis, Study
 
 REFLECT_FIRST = "p1p0p0"
+# Questions of each source that the chapters use, until the recording is whole.
+SO_FAR = 14
 
 
 def run_strategies(model: Model, questions: Sequence[Question]) -> pd.DataFrame:
@@ -25,10 +27,14 @@ def run_strategies(model: Model, questions: Sequence[Question]) -> pd.DataFrame:
 def outcomes(model: Model, questions: Sequence[Question]) -> pd.DataFrame:
     """With seed 0, replies of under 50 words, cut at 128 tokens: society S4 under p0p0p0, p1p0p0
     and p1p1p1 and in a vote of twelve, and S1 under p0p0p0."""
-    turns = run_strategies(model, questions)
-    apart = turns["strategy"] == ALONE
-    ends = measures.last_round(measures.group_outcomes(turns[~apart]))
-    return pd.concat([ends, measures.pooled_vote(turns[apart]).assign(condition="vote")])
+    return outcomes_of(run_strategies(model, questions))
+
+
+def outcomes_of(turns: pd.DataFrame) -> pd.DataFrame:
+    """How each group ended, from this design's turns or from a grid that includes them."""
+    ends = measures.last_round(measures.group_outcomes(turns[turns["strategy"] != ALONE]))
+    vote = measures.pooled_vote(turns[turns["condition"] == f"S4 {ALONE}"])
+    return pd.concat([ends, vote.assign(condition="vote")])
 
 
 # Published effects are means over the four societies of the paper's Table 2, on MMLU.

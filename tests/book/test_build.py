@@ -48,7 +48,8 @@ def test_a_second_build_executes_nothing_and_renders_no_chapter_again(built, ins
 def test_the_ledger_has_every_chapters_claims(built):
     ledger = json.loads(herdlib("claims", "--json", "--out", built).stdout)
     assert len({claim["chapter"] for claim in ledger}) == CHAPTERS - 2
-    assert len({claim["id"] for claim in ledger}) <= 70
+    assert len({claim["id"] for claim in ledger}) <= 100
+    assert sum(claim["verdict"] == "inconclusive" for claim in ledger) <= len(ledger) / 5
     order = {claim["model"]: claim["verdict"] for claim in ledger if claim["id"] == "cho-order"}
     assert order["gpt-4o-mini"] == order["SmolLM3"] == "reproduced" != order["flan-t5-base"]
     verdicts = {claim["id"]: claim["verdict"] for claim in ledger}

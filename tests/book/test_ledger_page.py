@@ -49,6 +49,28 @@ def test_every_mark_opens_its_own_models_figure(page, marks):
         assert [mark["column"] for mark in ours if mark["column"] not in named] == [], link
 
 
+def test_each_number_in_the_conclusion_links_to_a_page_that_prints_it_and_has_a_verdict(
+    page, built, claims
+):
+    pages = built / "html/notebooks"
+    page.goto((pages / "conclusion.html").as_uri())
+    findings = page.locator(".herd-finding").all()
+    numbers = []
+    for finding in findings:
+        links = [(a.inner_text(), a.get_attribute("href")) for a in finding.locator("a").all()]
+        written = re.findall(r"\b\d[\d.]*\b%?", finding.inner_text())
+        assert written and written == [number for number, _ in links]
+        numbers += links
+    assert len(findings) >= 6
+    judged = {f"{claim['chapter']}.html#figure-{claim['figure']}" for claim in claims}
+    for link in dict.fromkeys(link for _, link in numbers):
+        assert link in judged
+        page.goto(f"{pages.as_uri()}/{link}")
+        said = " ".join(page.locator(".herd-finding").all_inner_texts())
+        printed = set(re.findall(r"\b\d[\d.]*\b%?", said))
+        assert {number for number, to in numbers if to == link} <= printed, link
+
+
 def test_a_claim_has_one_id_and_one_statement_and_a_figure_if_it_was_tested(claims):
     statements = {(claim["id"], claim["statement"]) for claim in claims}
     assert len(statements) == len({claim["id"] for claim in claims})
