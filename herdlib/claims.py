@@ -188,7 +188,7 @@ class Judge:
         id, statement, effect = planned.id, planned.statement, planned.effect(outcomes)
         size, smallest = planned.published, planned.smallest
         published = "planned before the recording" if size is None else f"{size:+.3f}"
-        told: Any = {"published": published, "figure": figure}
+        told: Any = {"published": published, "figure": figure, "counts": "questions"}
         if planned.alike:
             return self.agreement(id, statement, effect.size, limit=smallest, turns=turns, **told)
         return self.effect(id, statement, effect, turns, size=size, smallest=smallest, **told)

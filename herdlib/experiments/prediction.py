@@ -89,8 +89,8 @@ class Responses:
         ]
         names = ["condition", "item", "trial", "round", "peers", "probabilities"]
         table = pd.DataFrame(rows, columns=names).assign(agent=0, gold=None, heard=self.peers)
-        chances = table["probabilities"]
-        return table.assign(answer=chances.map(np.argmax), probabilities=chances.map(tuple))
+        arrays = table["probabilities"]
+        return table.assign(answer=arrays.map(np.argmax), probabilities=arrays.map(tuple))
 
     @cached_property
     def has_odds(self) -> bool:

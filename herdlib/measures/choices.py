@@ -95,7 +95,7 @@ def fit_choice_model(
     stack = [*(columns[name] for name in names), *(x[cases] for _, x in dummies)]
     features, offered = np.stack(stack, axis=-1, dtype=float), debates.offered[cases]
     n, rows = len(rows), rows.assign(share=1.0)
-    nobody_moved = (rows["option"] == rows["own"]).all()  # then only the prior would speak
+    nobody_moved = bool((rows["option"] == rows["own"]).all())  # only the prior would speak
     if read:
         chances, nobody_moved = debates.chances(rows, "probabilities"), False
         turn, option = np.nonzero(chances)
