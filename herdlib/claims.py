@@ -187,7 +187,8 @@ class Judge:
         """
         id, statement, effect = planned.id, planned.statement, planned.effect(outcomes)
         size, smallest = planned.published, planned.smallest
-        published = "planned before the recording" if size is None else f"{size:+.3f}"
+        stated = "no size is given" if size is None else f"{size:+.3f}"
+        published = f"{stated}; our test was planned before the recording"
         told: Any = {"published": published, "figure": figure, "counts": "questions"}
         if planned.alike:
             return self.agreement(id, statement, effect.size, limit=smallest, turns=turns, **told)
