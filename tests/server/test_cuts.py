@@ -60,10 +60,17 @@ def test_a_roomy_server_costs_one_more_call(server):
     assert len(server.calls) == 1 + 1 + 30
 
 
-def test_a_server_that_refuses_what_is_too_long_is_asked_nothing_twice(server):
+@pytest.mark.parametrize(
+    "refusal",
+    [
+        error(400, code="context_length_exceeded"),
+        error(422, "`inputs` tokens + `max_new_tokens` must be <= 1024"),
+    ],
+)
+def test_a_server_that_refuses_what_is_too_long_is_asked_nothing_twice(server, refusal):
     def refusing(body):
         fits = len(prompt_of(body)) < 4 * CONTEXT
-        return ollama(CONTEXT + 9)(body) if fits else error(400, code="context_length_exceeded")
+        return ollama(CONTEXT + 9)(body) if fits else refusal
 
     server.respond = refusing
     found = model_at(server).read([case(size) for size in (3000, 3200, 3400)])

@@ -206,9 +206,10 @@ class ServerModel:
             )
 
         def ask(others: Sequence[Message], whole: bool) -> Reply | TooLong:
+            own = probe.write_fields(RAW, self.options.sample_tokens, 0)
             if probe.top_logprobs and not whole:
-                return self._try(others, probe.read_fields(), stop)
-            return self._try(others, probe.write_fields(RAW, self.options.sample_tokens, 0), stop)
+                own = probe.read_fields()
+            return self._try(others, own, stop, is_a_trial_of_length=True)
 
         refuses = self.endpoint.is_default or self._owner in NEVER_CUT
         return (
@@ -221,6 +222,8 @@ class ServerModel:
         fields: dict[str, Any],
         stop: threading.Event,
         parse: Callable[[Any], Reply] = Reply.parse,
+        *,
+        is_a_trial_of_length: bool = False,
     ) -> Reply | TooLong:
         try:
             return self._send(messages, fields, stop, parse)
@@ -229,6 +232,10 @@ class ServerModel:
                 return TooLong(self.endpoint.quote(fault.message))
             if fault.filtered or fault.unprintable:
                 return Reply(declined=True)
+            # It took a shorter prompt, so this is a refusal of the length, however it is worded.
+            is_final = fault.attempts == 1 and not (fault.exhausted or fault.bad_key)
+            if is_a_trial_of_length and is_final and fault.status in (400, 422):
+                return TooLong(self.endpoint.quote(fault.message))
             raise fault.explained(self.endpoint, self.name) from None
 
     def _asking(self, prompt: str) -> Callable[[dict[str, Any]], Reply]:
