@@ -1,5 +1,6 @@
 """What a run would cost, found by taking its real path with a backend that only takes notes."""
 
+import re
 from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import asdict, dataclass
@@ -12,11 +13,13 @@ from herdlib.base.progress import notice
 from herdlib.models.backend import Backend, NoContactError, Results
 from herdlib.models.runs import Replies
 from herdlib.models.store import key_for
-from herdlib.prompts import Request, Verb, render, wording
+from herdlib.prompts import Request, Verb, chat, render, wording
 from herdlib.sampling import Decoding, Draw, Reading
 
 CHARACTERS_PER_TOKEN = 3.5
 OPEN_ANSWERS = {"math": ("1", "2"), "chess": ("e4", "d4")}
+SMOLLM3 = "HuggingFaceTB/SmolLM3-3B"
+EDITED_SYSTEM_PROMPT = re.compile(r"\s\Z|/(?:no_think|think|system_override)")
 
 
 @dataclass(frozen=True)
@@ -122,4 +125,12 @@ def result_key(backend: Backend, verb: Verb, request: Request, *settings: Any) -
         identity = {name: value for name, value in identity.items() if name != "sampler"}
     if not (request.system or request.history):  # one message cannot be out of order
         identity = {name: value for name, value in identity.items() if name != "chat_version"}
+    elif identity.get("model") == SMOLLM3 and _is_edited_by_smollm3(request):
+        identity = identity | {"chat_version": 2}
     return key_for(identity, verb, wording(request, verb), request.labels, *settings)
+
+
+def _is_edited_by_smollm3(request: Request) -> bool:
+    """Its template trims these messages or obeys their switches, which version 1 left undone."""
+    trimmed = any(x.role == "assistant" and x.content.startswith("\n") for x in chat(request))
+    return trimmed or bool(EDITED_SYSTEM_PROMPT.search(request.system or ""))

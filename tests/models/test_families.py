@@ -10,6 +10,7 @@ import transformers
 
 from herdlib import HerdError
 from herdlib.models import open_model
+from herdlib.models.plan import result_key
 from herdlib.models.recordings import all_recordings
 from herdlib.models.store import Store, key_for
 from herdlib.prompts import Exchange, Request, wording
@@ -97,6 +98,19 @@ def test_what_an_earlier_release_may_have_stored_wrong_is_read_afresh(
         Store().put(key_for(then, "read", wording(request, "read"), request.labels), old.to_json())
     found = model.read([ALONE, CHATTED])
     assert [math.isclose(one.label_mass, 1) for one in found] == kept
+
+
+def test_so_is_a_chat_that_smollm3s_template_edits():
+    backend = open_model("hf:HuggingFaceTB/SmolLM3-3B").backend
+
+    def is_kept(**chat):
+        request = Request(question(), **chat)
+        old = key_for(backend.identity, "read", wording(request, "read"), request.labels)
+        return result_key(backend, "read", request) == old
+
+    assert is_kept() and is_kept(system="Be brief.", history=(Exchange("B"),))
+    assert not any(is_kept(system=text) for text in ("Be brief.\n", "/think Be brief."))
+    assert not is_kept(history=(Exchange("\nB"),))
 
 
 @pytest.fixture
