@@ -17,6 +17,7 @@ from herdlib.logs.gate import Gate, gate_on
 from herdlib.logs.score import Score
 from herdlib.measures.bounded import among
 from herdlib.models import Model
+from herdlib.models.backend import NothingLive
 from herdlib.models.function import Agent
 from herdlib.models.options import ModelOptions
 from herdlib.models.plan import Cost
@@ -158,14 +159,22 @@ def _with_the_fix(gate: Gate, audit: Audit) -> Gate:
         return gate
     cases = len(job.questions) + gate.more_cases
     flags = f"{'--questions MORE_CASES ' if cases > len(job.pool) else ''}--limit {cases}"
+    if _only_replays(job):
+        reason = f"{gate.reason} A recording serves only what it holds: use a live model, with"
+        return replace(gate, reason=f"{reason} {flags}.")
     flags += f" --max-calls {job.calls_for(cases)}" if job.capped else ""
     return replace(gate, to_settle=flags, reason=f"{gate.reason} Run it again with {flags}.")
+
+
+def _only_replays(job: Job) -> bool:
+    return any(isinstance(model.backend, NothingLive) for model in job.models)
 
 
 def _remedy(audit: Audit) -> str:
     if audit.untried:
         names = "; ".join(x.change[0].lower() + x.change[1:] for x in audit.untried)
-        return f"Not measured, since they need new debates (--remedies runs them): {names}."
+        where = " on a live model" if _only_replays(audit.job) else ""
+        return f"Not measured, since they need new debates (--remedies runs them{where}): {names}."
     if not audit.remedies:
         return ""
     best, gain = audit.remedies[0], among(audit.remedies[0].gain, len(audit.remedies))

@@ -243,3 +243,11 @@ def test_a_server_without_logprobs_or_with_samples_writes_one_reply_a_turn():
 def test_a_bad_option_is_named(options, message):
     with pytest.raises(HerdError, match=message):
         audit_model(HERDING, **options)
+
+
+def test_an_audit_of_a_recording_advises_nothing_that_it_cannot_serve():
+    design = {"agents": 3, "questions": "cho_arc_challenge", "limit": 56}
+    result = audit_model("recording:panel-smollm3", **design)
+    gate = result.numbers["gate"]
+    assert "use a live model, with --limit" in gate["reason"] and not gate.get("to_settle")
+    assert "--remedies runs them on a live model" in str(result)
