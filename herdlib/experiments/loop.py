@@ -179,6 +179,14 @@ def no_question_left(model: Model, left_out: Mapping[str, str]) -> HerdError:
     )
 
 
+def usual_decoding(model: Model, reply_tokens: int | None, usual: Decoding = SAMPLED) -> Decoding:
+    """A design's default for `run`, or the model's own settings if it would not apply that."""
+    if (reply_tokens or model.only_writes) and model.refusal_of(usual):
+        notice(f"{model.name} samples at its own temperature, since it applies no other.")
+        return RAW
+    return usual
+
+
 def _has_twins(models: Sequence[Model]) -> bool:
     """Whether two seats have one model, whose sampling is ours to set."""
     seats = Counter(member.spec for member in models if not member.only_writes)
@@ -192,9 +200,8 @@ def _default_decodings(
     found: dict[Model, Decoding | None] = {}
     for member in dict.fromkeys(models):
         found[member] = SAMPLED if sampled and not member.only_writes else None
-        if reply_tokens and member.decoding_or_own(found[member] or GREEDY) == RAW:
-            found[member] = RAW
-            notice(f"{member.name} samples at its own temperature, since it applies no other.")
+        if reply_tokens and not member.only_writes:
+            found[member] = usual_decoding(member, reply_tokens, found[member] or GREEDY)
     if SAMPLED in found.values():
         notice(f"No `decoding` was given, so agents sample at temperature {SAMPLED.temperature}.")
     return found

@@ -12,6 +12,7 @@ from herdlib.errors import HerdError
 from herdlib.models.backend import Backend, NothingLive, Results, TooLong
 from herdlib.models.budget import Budget
 from herdlib.models.fetching import fetch
+from herdlib.models.function import FunctionModel
 from herdlib.models.options import ModelOptions
 from herdlib.models.plan import Cost, DryRun, Plan, ScratchStore, result_key
 from herdlib.models.recordings import Recording, Result, Writing
@@ -72,6 +73,12 @@ class Model:
     def only_writes(self) -> bool:
         """It has no probabilities to read, and samples by its own settings."""
         return getattr(self.backend, "only_writes", False)
+
+    def by_readings(self) -> "Model":
+        """Itself. From now on `run` counts a function's replies, so any temperature applies."""
+        if isinstance(self.backend, FunctionModel):
+            self.backend.only_writes = False
+        return self
 
     def refusal_of(self, decoding: Decoding, may_probe: bool = True) -> str | None:
         """Why it would not write at this temperature and top-p, or None if it would."""

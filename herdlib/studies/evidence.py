@@ -17,7 +17,7 @@ from herdlib.base.progress import notice
 from herdlib.experiments import Condition, Debate, NoOpinion, run
 from herdlib.experiments.debate import Share
 from herdlib.experiments.design import Schedule
-from herdlib.experiments.loop import SAMPLED
+from herdlib.experiments.loop import usual_decoding
 from herdlib.models import Model
 from herdlib.prompts import BRIEF
 from herdlib.questions import Question, choose_questions, sample_questions, showable
@@ -76,13 +76,15 @@ def run_protocols(
 ) -> pd.DataFrame:
     held, conditions = [held_by(case, holders) for case in cases], dict(PROTOCOLS)
     conditions[SILENT] = NoOpinion(AGENTS - 1)
-    return run(model, held, conditions, agents=AGENTS, rounds=ROUNDS, decoding=SAMPLED, seed=seed)
+    usual = usual_decoding(model, None)
+    return run(model, held, conditions, agents=AGENTS, rounds=ROUNDS, decoding=usual, seed=seed)
 
 
 def run_one_agent(model: Model, cases: Sequence[Question], seed: int = 0) -> pd.DataFrame:
     """The answer of an agent who is told every clue, and hears nobody. It draws as the holder."""
     told, alone = [held_by(case, AGENTS) for case in cases], {ONE_AGENT: Condition()}
-    turns = run(model, told, alone, agents=AGENTS, rounds=0, decoding=SAMPLED, seed=seed)
+    usual = usual_decoding(model, None)
+    turns = run(model, told, alone, agents=AGENTS, rounds=0, decoding=usual, seed=seed)
     seats = turns["item"].map({case.item: len(case.evidence) - 1 for case in cases})
     return turns_of_holders(turns[turns["agent"] == seats], cases)
 
@@ -93,8 +95,9 @@ def run_with_reasons(
     debate = Debate(format="disc", system=BRIEF)
     ways = {share: replace(debate, share=share) for share in get_args(Share)}
     ways["replies"] = replace(debate, quotes=True)
+    usual = usual_decoding(model, reply_tokens)
     return run(
-        model, cases, ways, agents=AGENTS, decoding=SAMPLED, reply_tokens=reply_tokens, seed=seed
+        model, cases, ways, agents=AGENTS, decoding=usual, reply_tokens=reply_tokens, seed=seed
     )
 
 

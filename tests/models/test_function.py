@@ -10,6 +10,10 @@ from pathlib import Path
 import pytest
 
 from herdlib import Debate, Decoding, HerdError, Request, ScriptedPeers, open_model, run
+from herdlib.errors import NothingToRunError
+from herdlib.papers import okawa
+from herdlib.papers.zhang import societies
+from herdlib.studies import evidence
 from tests.helpers import herdlib, question
 
 QUESTIONS = [question(str(n), gold=0) for n in range(4)]
@@ -148,6 +152,24 @@ def test_a_scripted_peer_disagrees_with_what_the_agent_wrote():
 def test_a_function_is_not_given_a_decoding():
     with pytest.raises(HerdError, match="its own settings"):
         debate(open_model(contrary), decoding=Decoding(0.5))
+
+
+def test_a_function_that_is_read_takes_any_temperature():
+    replies = iter("AAAB" * 5 * 4)
+    model = open_model(lambda messages: next(replies), concurrency=1).by_readings()
+    turns = run(model, QUESTIONS, {"a": Debate()}, agents=3, rounds=0, decoding=Decoding(0))
+    assert set(turns["answer"]) == {0} and set(turns["samples"]) == {10}
+
+
+def test_the_chapters_defaults_claim_no_temperature_for_a_function():
+    model = open_model(contrary)
+    design = societies.design_for("quick", model, QUESTIONS, None, 1, None)
+    turns = societies.run_society(model, QUESTIONS, "half", ["p0"], **design)
+    assert design["temperature"] is None and turns["answer"].notna().all()
+    cases = evidence.cases_from(["hidden_clue"], 1, 0)
+    assert evidence.run_protocols(model, cases, 1)["answer"].notna().all()
+    with pytest.raises(NothingToRunError, match="--samples 10"):
+        okawa.require_temperatures(model, [1, 0.5])
 
 
 def test_a_reading_counts_replies():

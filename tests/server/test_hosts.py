@@ -11,6 +11,8 @@ from pytest import approx
 
 from herdlib import Debate, Decoding, audit_model, open_model, run, save_recording
 from herdlib.cli import main
+from herdlib.papers.zhang import societies
+from herdlib.studies import evidence
 from tests.helpers import ROOT
 from tests.server import hosts
 from tests.server.helpers import failure, model_at, questions, read_one
@@ -98,6 +100,25 @@ def test_a_cold_server_may_waver(server):
     read_one(model := model_at(server))
     server.script = [completion(words) for words in ("fig", "", "", "fog", "fig")]
     assert set(debate(model)["temperature"]) == {0.7}
+
+
+def test_a_preamble_does_not_pass_for_a_cold_reply(server):
+    read_one(model := model_at(server))
+    preamble = "Sure! Here are twelve unusual, unrelated words, picked at random:\n\n"
+    server.script = [completion(preamble + word) for word in ("fig", "fog", "fen", "fir", "fez")]
+    assert "max_temperature" in failure(debate, model, decoding=Decoding(0.5))
+
+
+@pytest.mark.parametrize(("host", "applied"), [(hosts.gemini, None), (hosts.older_claude, 0.75)])
+def test_the_chapters_defaults_give_way_to_a_models_own_temperature(server, host, applied):
+    server.respond, model = host, model_at(server)
+    design = societies.design_for("quick", model, questions(1), "reasoned", 1, None)
+    societies.run_society(model, questions(1), "half", ["p0"], **design)
+    assert design["temperature"] == applied and server.calls[-1].get("temperature") == (
+        applied or 1
+    )
+    evidence.run_with_reasons(model, evidence.cases_from(["hidden_clue"], 1, 0))
+    assert server.calls[-1].get("temperature") == (0.7 if applied else 1)
 
 
 def test_a_function_beside_a_model_is_not_labelled_with_its_temperature():

@@ -17,6 +17,7 @@ from herdlib.papers.okawa.portfolio import (
     PortfolioDebate,
     one_stock,
     pooled_portfolios,
+    require_temperatures,
 )
 from herdlib.papers.okawa.prices import read_prices, return_of, unpriced
 from herdlib.papers.okawa.shortcut import check_turns, sampled_debates
@@ -36,6 +37,7 @@ __all__ = [
     "one_stock",
     "pooled_portfolios",
     "read_prices",
+    "require_temperatures",
     "return_of",
     "sampled_debates",
     "scenarios",

@@ -2,15 +2,19 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import pandas as pd
 
+from herdlib.errors import NothingToRunError
 from herdlib.experiments.debate import Debate
+from herdlib.models import Model
 from herdlib.prompts import Request
 from herdlib.questions import Question, load_questions
 from herdlib.questions.shipped import FREE_PORTFOLIO as FREE_PORTFOLIO
+from herdlib.sampling import Decoding
 
 BUDGET = 10_000
 REPLY_TOKENS, LONGEST_REPLY = 400, 20_000
@@ -35,6 +39,13 @@ class PortfolioDebate(Debate):
     def answer_in(self, reply: str, request: Request) -> str | None:
         lines = (f"{h.stock} | {h.country} | {h.dollars:g}" for h in _to_the_budget(reply))
         return "; ".join(lines) or None
+
+
+def require_temperatures(model: Model, temperatures: Sequence[float]) -> None:
+    """Stop a sweep of temperatures that a function would not apply."""
+    for temperature in temperatures if model.only_writes else ():
+        if refusal := model.refusal_of(Decoding(temperature)):
+            raise NothingToRunError(f"This chapter sweeps the temperature. {refusal}")
 
 
 def one_stock() -> Question:

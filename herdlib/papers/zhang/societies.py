@@ -11,7 +11,7 @@ import pandas as pd
 
 from herdlib.errors import HerdError, NothingToRunError
 from herdlib.experiments.design import Condition, Scene
-from herdlib.experiments.loop import run
+from herdlib.experiments.loop import run, usual_decoding
 from herdlib.measures import stacked, with_changes
 from herdlib.models import Model
 from herdlib.papers.zhang import STRATEGIES as STRATEGIES
@@ -19,7 +19,7 @@ from herdlib.papers.zhang import TRIALS
 from herdlib.parsing.equivalence import spelt_alike
 from herdlib.prompts import BRIEF, Exchange, Format, Manner, Peer, Request, Step
 from herdlib.questions import LABELS, OpenQuestion, Question, choose_questions, sample_questions
-from herdlib.sampling import Decoding, Draw
+from herdlib.sampling import RAW, Decoding, Draw
 
 Mode = Literal["answers-only", "reasoned"]
 Mix = Literal["overconfident", "one easy-going", "half", "one overconfident", "easy-going"]
@@ -75,13 +75,22 @@ def design_for(
     mode: Mode | None,
     trials: int | None,
     reply_tokens: int | None,
+    temperature: float | None = None,
 ) -> dict[str, Any]:
-    """The last three as settings for `run_society`, with a default for each that is None."""
+    """The last four as settings for `run_society`, with a default for each that is None.
+
+    The temperature stays None for a model that applies none but its own.
+    """
     mode = mode or ("answers-only" if size != "paper" and questions[0].options else "reasoned")
+    reply_tokens = reply_tokens or (1024 if model.spec.startswith("openai:") else 128)
+    if temperature is None:
+        usual = usual_decoding(model, reply_tokens * (mode == "reasoned"), Decoding(TEMPERATURE))
+        temperature = None if usual.is_own else TEMPERATURE
     return {
         "mode": mode,
         "trials": trials or (2 if (size, mode) == ("quick", "reasoned") else TRIALS),
-        "reply_tokens": reply_tokens or (1024 if model.spec.startswith("openai:") else 128),
+        "reply_tokens": reply_tokens,
+        "temperature": temperature,
     }
 
 
@@ -190,7 +199,7 @@ def run_society(
     contrary: int = 0,
     scripted: bool = False,
     trials: int = 1,
-    temperature: float = TEMPERATURE,
+    temperature: float | None = TEMPERATURE,
     reply_tokens: int = REPLY_TOKENS,
     seed: int = 0,
     system: str | None = None,
@@ -200,7 +209,7 @@ def run_society(
     Strategies that begin alike share those rounds: the same turn has the same draw, and is asked
     once. So the eight strategies are one tree of 15 rounds, and are paired.
     With `scripted`, no agent hears the others: see `AmongScriptedPeers`. `system` is a system
-    prompt for every agent.
+    prompt for every agent. A `temperature` of None is the model's own.
     """
     if not 2 <= agents <= LARGEST_SOCIETY:
         raise HerdError(f"A society has from 2 to {LARGEST_SOCIETY} agents, not {agents}.")
@@ -226,7 +235,7 @@ def run_society(
         agents=agents,
         rounds=len(steps[strategies[0]]),
         trials=trials,
-        decoding=Decoding(temperature),
+        decoding=RAW if temperature is None else Decoding(temperature),
         reply_tokens=reply_tokens if mode == "reasoned" else None,
         seed=seed,
     )
