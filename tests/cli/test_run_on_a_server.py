@@ -172,6 +172,7 @@ def test_the_free_portfolio_runs_on_a_server(tmp_path):
     with MockServer() as server:
         server.respond = invest
         model = ["--model", "openai:mock", "--base-url", server.url]
+        model += ["--model-option", "max_temperature=2"]
         result = herdlib("run", "portfolio", *model, *sizes, "--out", tmp_path)
     assert result.returncode == 0, result.stderr
     shares = pd.read_csv(tmp_path / "results/portfolio/tables/final_us_share.csv")
