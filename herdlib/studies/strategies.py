@@ -15,7 +15,7 @@ from herdlib.studies.study import Hypothesis, Study
 
 REFLECT_FIRST = "p1p0p0"
 # Questions of each source that the chapters use, until the recording is whole.
-SO_FAR = 14
+SO_FAR = 23
 
 
 def run_strategies(model: Model, questions: Sequence[Question]) -> pd.DataFrame:
