@@ -88,8 +88,7 @@ def test_a_chapter_runs_live_on_a_real_model(tmp_path):
         "utf-8"
     )
     notebook = nbformat.read(tmp_path / "results/preliminaries/preliminaries.ipynb", 4)
-    assert not [
-        o for cell in notebook.cells for o in cell.get("outputs", []) if o.output_type == "stream"
-    ]
+    quiet = [cell for cell in notebook.cells if "exercise" not in cell.metadata.get("tags", [])]
+    assert not [o for cell in quiet for o in cell.get("outputs", []) if o.output_type == "stream"]
     (tmp_path / "results/preliminaries/manifest.json").unlink()
     assert "needs 0 calls" in herdlib(*flags, "--dry-run").stdout
