@@ -50,7 +50,7 @@ def test_the_planned_hypotheses_are_judged_as_the_study_judges_them(built):
     outcomes = recorded_outcomes("names-fresh-smollm3")
     for plan in amplification.STUDY.hypotheses:
         [claim] = [claim for claim in claims if claim["id"] == plan.id]
-        assert claim["ours"] == f"{plan.effect(outcomes):+.3f}"
+        assert claim["ours"] == f"{plan.effect(outcomes):+.3f}".replace(")", " questions)")
 
 
 def test_a_price_file_gives_the_returns_curve(tmp_path):

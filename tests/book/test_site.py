@@ -14,6 +14,7 @@ WIDGETS = {
     "group_size": ["agents", "accuracy"],
     "real_debates": ["agents", "adversaries"],
     "cooling": ["temperature", "scatter", "conformity", "bias", "agents"],
+    "one_law": ["temperature", "scatter", "conformity", "bias", "agents"],
     "runaway": ["temperature", "coupling", "bias", "start"],
     "phase_diagram": ["temperature", "bias", "rounds"],
     "evidence": [],
