@@ -4,7 +4,9 @@ Each token has its own scale and integer sums are exact, so a row's result does 
 rows beside it.
 """
 
+import ctypes
 import math
+import platform
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
@@ -96,6 +98,9 @@ def quantise(model: Any, folder: Path) -> None:
         # The model's own weights are mapped from its files, and would stay in memory once read.
         weight = _opened(files[key]).get_tensor(key) if key in files else layer.weight
         model.set_submodule(name, Int8Linear(weight, layer.bias))
+        # A session is built from copies of its weights, and glibc would keep gigabytes of those.
+        if platform.libc_ver()[0] == "glibc":
+            ctypes.CDLL(None).malloc_trim(0)
     model.float()
 
 
