@@ -93,13 +93,14 @@ def attention(queries: Tensor, keys: Tensor, values: Tensor, mask: Tensor) -> Te
 def quantise(model: Any, folder: Path) -> None:
     """Replace every linear layer of a model that was loaded from `folder`. The rest is float32."""
     files = {key: file for file in folder.glob("*.safetensors") for key in _opened(file).keys()}  # noqa: SIM118
+    has_glibc = platform.libc_ver()[0] == "glibc"
     for name in [name for name, layer in model.named_modules() if type(layer) is torch.nn.Linear]:
         layer, key = model.get_submodule(name), f"{name}.weight"
         # The model's own weights are mapped from its files, and would stay in memory once read.
         weight = _opened(files[key]).get_tensor(key) if key in files else layer.weight
         model.set_submodule(name, Int8Linear(weight, layer.bias))
         # A session is built from copies of its weights, and glibc would keep gigabytes of those.
-        if platform.libc_ver()[0] == "glibc":
+        if has_glibc:
             ctypes.CDLL(None).malloc_trim(0)
     model.float()
 
