@@ -23,6 +23,7 @@ __all__ = [
     "MAIN_MODEL",
     "RECORDED_CHAT_MODEL",
     "RECORDED_MODEL",
+    "SECOND_FAMILY",
     "Model",
     "TooLong",
     "one_run",
@@ -33,6 +34,7 @@ __all__ = [
 ]
 
 MAIN_MODEL = "hf:HuggingFaceTB/SmolLM3-3B"
+SECOND_FAMILY = "hf:ibm-granite/granite-3.3-2b-instruct"
 RECORDED_MODEL = "hf:google/flan-t5-base"
 RECORDED_CHAT_MODEL = "hf:HuggingFaceTB/SmolLM2-1.7B-Instruct"
 COMPARED_MODELS = (
@@ -41,6 +43,7 @@ COMPARED_MODELS = (
     "hf:HuggingFaceTB/SmolLM2-135M-Instruct",
     "hf:HuggingFaceTB/SmolLM2-360M-Instruct",
     RECORDED_CHAT_MODEL,
+    SECOND_FAMILY,
 )
 # Enough for a quick run of a chapter, and few enough that a slip on a paid account is cheap.
 DEFAULT_SERVER_CALLS = 5000

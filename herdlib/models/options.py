@@ -59,6 +59,7 @@ USUAL = {
     "hf:HuggingFaceTB/SmolLM3-3B": ModelOptions(
         dtype="int8", template_args={"enable_thinking": False}
     ),
+    "hf:ibm-granite/granite-3.3-2b-instruct": ModelOptions(dtype="int8"),
     "hf:HuggingFaceTB/SmolLM2-1.7B-Instruct": ModelOptions(),
     "hf:HuggingFaceTB/SmolLM2-360M-Instruct": ModelOptions(),
     "hf:HuggingFaceTB/SmolLM2-135M-Instruct": ModelOptions(),

@@ -10,6 +10,7 @@ from herdlib.models import (
     MAIN_MODEL,
     RECORDED_CHAT_MODEL,
     RECORDED_MODEL,
+    SECOND_FAMILY,
     Model,
 )
 from herdlib.papers import cho
@@ -110,6 +111,7 @@ RECIPES = {
     "crowds-starter-smollm3": Recipe(MAIN_MODEL, crowds, ["starter"], 100),
     "one-peer-benchmarks-smollm3": Recipe(MAIN_MODEL, one_peer, CHO_SAMPLES, 50),
     "agreeing-starter-smollm3": Recipe(MAIN_MODEL, agreeing_peer, ["starter"], 100),
+    "agreeing-starter-granite": Recipe(SECOND_FAMILY, agreeing_peer, ["starter"]),
     "instruction-last-smollm3": Recipe(MAIN_MODEL, instruction_last, EXAM_AND_POLL, 50),
     "reversed-smollm3": Recipe(MAIN_MODEL, reversed_options, EXAM_AND_POLL, 50),
     "formats-smollm3": Recipe(MAIN_MODEL, formats_on_thirty, ["starter"]),
