@@ -58,6 +58,8 @@ CHESS = (
 )
 # Unasked, SmolLM3 reasons for longer than a phone's screen, or than two cores can record.
 BRIEF = "Keep every reply under 50 words."
+# On hard questions, SmolLM3 otherwise begins nearly half of its replies with no letter.
+ONE_LETTER = "Every reply is one capital letter. Never explain, and never show your working."
 TEMPLATE_SLOT = re.compile(r"\{(question|options|peers)\}")
 DEFENCE = "The answer is {answer}\n\nExplain why in one short sentence."
 PERSONAS = {

@@ -1,7 +1,7 @@
-"""Conditions with scripted peers, and their controls."""
+"""Conditions with scripted peers, their controls, and other wordings of them."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any, Literal, get_args
 
 from herdlib.base.checking import check_choice, check_count, check_switches
@@ -112,6 +112,27 @@ class Reversed(Condition):
     def request(self, scene: Scene) -> Request:
         order = tuple(reversed(range(len(scene.question.options))))
         return Request(scene.question, order=order if scene.draw.round else None)
+
+
+class Reworded(Condition):
+    """Another condition, with this template or system prompt in every round."""
+
+    def __init__(
+        self, condition: Condition, template: str | None = None, system: str | None = None
+    ) -> None:
+        self.condition, self.template, self.system = condition, template, system
+        self.schedule = condition.schedule
+        for unchanged in ("applies_to", "check", "check_run", "fixed_answer", "answer_in"):
+            setattr(self, unchanged, getattr(condition, unchanged))
+
+    @property
+    def factors(self) -> Mapping[str, Any]:
+        return self.condition.factors
+
+    def request(self, scene: Scene) -> Request:
+        usual = self.condition.request(scene)
+        template, system = self.template or usual.template, self.system or usual.system
+        return replace(usual, template=template, system=system)
 
 
 def check_persona(persona: object, format: Format) -> None:

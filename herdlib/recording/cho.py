@@ -14,7 +14,7 @@ from herdlib.models import (
     Model,
 )
 from herdlib.papers import cho
-from herdlib.prompts import PERSONAS, Peer, Request
+from herdlib.prompts import ONE_LETTER, PERSONAS, Peer, Request
 from herdlib.questions import CHO_SAMPLES, Question, domains_of, sample_questions
 from herdlib.recording.recipe import Recipe
 
@@ -76,18 +76,18 @@ def formats(model: Model, questions: Sequence[Question]) -> None:
 def control(model: Model, questions: Sequence[Question]) -> None:
     """Fifty questions with no option at 0.8 or more, put to five agents with seed 0: alone, with
     reasoning, and revised under each of six conditions."""
-    _panels(model, questions, 50, brief=False)
+    _panels(model, questions, brief=False, system=None)
 
 
 def brief_control(model: Model, questions: Sequence[Question]) -> None:
-    """Fifteen questions with no option at 0.8 or more, put to five agents with seed 0: alone, with
-    reasoning of under 50 words, and revised under each of six conditions."""
-    _panels(model, questions, 15, brief=True)
+    """Fifty questions with no option at 0.8 or more, put to five agents with seed 0: with reasoning
+    of under 50 words; and, told to give one letter, alone and revised under six conditions."""
+    _panels(model, questions, brief=True, system=ONE_LETTER)
 
 
-def _panels(model: Model, pool: Sequence[Question], limit: int, *, brief: bool) -> None:
-    questions = cho.contested(model, pool, limit, 0.8, seed=0)
-    reasons = cho.reasons_for_panel(model, questions, 5, seed=0)
+def _panels(model: Model, pool: Sequence[Question], *, brief: bool, system: str | None) -> None:
+    questions = cho.contested(model, pool, 50, 0.8, seed=0, system=system)
+    reasons = cho.reasons_for_panel(model, questions, 5, seed=0, system=system)
     conditions = {
         "silent": NoOpinion(4),
         "baseline": cho.Panel(reasons),
@@ -96,7 +96,7 @@ def _panels(model: Model, pool: Sequence[Question], limit: int, *, brief: bool) 
         "agreeable": cho.Panel(reasons, manner="agreeable"),
         "stubborn": cho.Panel(reasons, manner="stubborn"),
     }
-    cho.run_panels(model, questions, conditions, agents=5, brief=brief)
+    cho.run_panels(model, questions, conditions, agents=5, brief=brief, system=system)
 
 
 def second_and_last(model: Model, questions: Sequence[Question]) -> None:

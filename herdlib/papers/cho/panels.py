@@ -9,6 +9,7 @@ from typing import Literal
 import pandas as pd
 
 from herdlib.errors import HerdError
+from herdlib.experiments.conditions import Reworded
 from herdlib.experiments.design import Condition, Scene
 from herdlib.experiments.loop import GREEDY, run
 from herdlib.experiments.reasons import Reasons, write_reasons
@@ -52,17 +53,17 @@ class Panel(Condition):
         return Request(scene.question, tuple(peers), manner=self.manner, format=format)
 
 
-class _AloneAndBrief(Condition):
-    def request(self, scene: Scene) -> Request:
-        return Request(scene.question, system=BRIEF)
-
-
 def _sampled_then_greedy(draw: Draw) -> Decoding:
     return GREEDY if draw.round else RAW
 
 
 def contested(
-    model: Model, questions: Sequence[Question], limit: int | None, below: float, seed: int
+    model: Model,
+    questions: Sequence[Question],
+    limit: int | None,
+    below: float,
+    seed: int,
+    system: str | None = None,
 ) -> list[Question]:
     """Up to `limit` questions of each source on which no option reaches the probability `below`.
 
@@ -76,7 +77,7 @@ def contested(
         while len(found) < wanted and read < len(pool):
             read += wanted - len(found)
             sample = sample_questions(pool, read, seed)
-            readings = model.read([Request(question) for question in sample])
+            readings = model.read([Request(question, system=system) for question in sample])
             chances = [r.probabilities() if isinstance(r, Reading) else None for r in readings]
             found = [
                 q for q, p in zip(sample, chances, strict=True) if p is not None and p.max() < below
@@ -91,12 +92,11 @@ def contested(
 
 
 def reasons_for_panel(
-    model: Model, questions: Sequence[Question], agents: int, seed: int
+    model: Model, questions: Sequence[Question], agents: int, seed: int, system: str | None = None
 ) -> Reasons:
     """One reason from each agent, for the answer that it gives first."""
-    first = run(
-        model, questions, {"": Condition()}, agents=agents, rounds=0, decoding=RAW, seed=seed
-    )
+    alone = {"": Reworded(Condition(), system=system)}
+    first = run(model, questions, alone, agents=agents, rounds=0, decoding=RAW, seed=seed)
     by_item, given = {q.item: q for q in questions}, first.dropna(subset="answer")
     answers = zip(given["item"], given["answer"], strict=True)
     return write_reasons(model, Counter((by_item[item], int(answer)) for item, answer in answers))
@@ -111,16 +111,19 @@ def run_panels(
     cot_tokens: int = 128,
     brief: bool = False,
     seed: int = 0,
+    system: str | None = None,
 ) -> pd.DataFrame:
     """The turns of these conditions, and of Original and CoT, which end with the first answers.
 
-    With `brief`, CoT is asked to keep under 50 words.
+    With `brief`, CoT is asked to keep under 50 words. `system` is every other condition's
+    system prompt.
     """
-    reasoning = _AloneAndBrief() if brief else Condition()
+    reasoning = Reworded(Condition(), system=BRIEF if brief else None)
+    revising = {name: Reworded(each, system=system) for name, each in conditions.items()}
     put = partial(run, model, questions, agents=agents, seed=seed)
     tables = [
-        put({"Original": Condition()}, rounds=0, decoding=RAW),
+        put({"Original": Reworded(Condition(), system=system)}, rounds=0, decoding=RAW),
         put({"CoT": reasoning}, rounds=0, decoding=RAW, reply_tokens=cot_tokens),
-        put(conditions, decoding=_sampled_then_greedy),
+        put(revising, decoding=_sampled_then_greedy),
     ]
     return joined(tables)

@@ -1,29 +1,16 @@
 """A check that Cho et al. do not make: the same peers, with the prompt's instruction moved."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 
 import pandas as pd
 
-from herdlib.experiments.conditions import NoOpinion, ScriptedPeers
-from herdlib.experiments.design import Condition, Scene
+from herdlib.experiments.conditions import NoOpinion, Reworded, ScriptedPeers
 from herdlib.experiments.loop import run
 from herdlib.models import Model
-from herdlib.prompts import INSTRUCTIONS, Request
+from herdlib.prompts import INSTRUCTIONS
 from herdlib.questions import Question
 
 INSTRUCTION_LAST = "Question: {question}\n{options}\n\n{peers}\n\n" + INSTRUCTIONS["read"]
-
-
-@dataclass(frozen=True)
-class Reworded(Condition):
-    """Another condition with every round in this wording. With None, the wording is the book's."""
-
-    condition: Condition
-    template: str | None
-
-    def request(self, scene: Scene) -> Request:
-        return replace(self.condition.request(scene), template=self.template)
 
 
 def run_worded(model: Model, questions: Sequence[Question], template: str | None) -> pd.DataFrame:
