@@ -20,6 +20,7 @@ CONTROL_GREY = "#777777"
 # One for each recorded model, in the order of the ledger's columns. Any other model is YOUR_MODEL.
 MODEL_COLOURS = {
     "SmolLM3": BLUE,
+    "granite-3.3-2b": "#667d00",
     "SmolLM2-1.7B": PINK,
     "flan-t5-base": "#b07800",
     "SmolLM2-360M": "#7a5cc6",
@@ -36,7 +37,7 @@ def short_name(model: str) -> str:
 
 
 def _full_names(short: str) -> list[str]:
-    return [f"{short}-3B", f"{short}-Instruct"]
+    return [f"{short}-3B", f"{short}-Instruct", f"{short}-instruct"]
 
 
 @dataclass(frozen=True)

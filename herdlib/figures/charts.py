@@ -222,7 +222,7 @@ def _looks(series: list[Series]) -> list[tuple[str, str]]:
 def _shades(colour: str, count: int) -> list[str]:
     """From dark to light, around the colour itself."""
     base = np.array(to_rgb(colour))
-    steps = np.linspace(-0.6, 0.4, count) if count > 2 else [0, -0.6][:count]
+    steps = np.linspace(-0.6, 0.4, count) if count > 2 else [0.25, -0.6] if count == 2 else [0]
     return [to_hex(base * (1 + s) if s < 0 else base + (1 - base) * s) for s in steps]
 
 
