@@ -52,7 +52,7 @@ def test_what_a_chapter_offers_offline_needs_no_call(tmp_path, name, changes):
 
 def test_the_control_chapter_has_every_condition(built):
     turns = pd.read_csv(built / "results/control/turns.csv")
-    assert turns.groupby(["source", "condition"])["item"].nunique().tolist() == [15] * 16
+    assert turns.groupby(["source", "condition"])["item"].nunique().tolist() == [50] * 16
 
 
 def test_the_formats_widget_shows_the_prompt_and_the_runs_own_rate(page, built):

@@ -46,14 +46,6 @@ def test_a_balanced_lean_is_that_of_debates_run_turn_by_turn_on_the_recording():
     assert ends.mean() == pytest.approx(expected, abs=3 * ends.sem())
 
 
-@pytest.mark.parametrize("seed", range(4))
-def test_a_small_sample_stays_among_the_recorded_chores_and_a_large_one_leaves_them(seed):
-    recorded = set(chores.scenarios(["chores24"], among=8))
-    assert recorded == set(choose_questions(["chores24"], 8))
-    assert set(chores.scenarios(["chores24"], 3, seed, among=8)) < recorded
-    assert len(chores.scenarios(["chores24"], 9, seed, among=8)) == 9
-
-
 def test_only_chores_have_a_neutral_version_and_only_the_24_are_answered_by_name():
     named, others = chores.scenarios(["chores24"], 2), chores.scenarios(["starter"], 2)
     neutral = chores.neutral_version(named + others)

@@ -9,23 +9,18 @@ from herdlib import ising
 from herdlib.experiments import Debate
 from herdlib.experiments.prediction import Responses
 from herdlib.questions import Question, choose_questions
-from herdlib.questions.selection import sample_questions, with_two_options
+from herdlib.questions.selection import with_two_options
 
 FRESH = "chores24_fresh"
 BY_NAME = ("chores24", "chores24_neutral", FRESH)
 HAVE_NEUTRAL_VERSIONS = ("chores", "chores24")
 
 
-def scenarios(
-    sources: Sequence[str], limit: int | None = None, seed: int = 0, *, among: int = 24
-) -> list[Question]:
+def scenarios(sources: Sequence[str], limit: int | None = None, seed: int = 0) -> list[Question]:
     """A seeded sample of each source, with every question cut to two options.
 
-    A wider one keeps its right answer, or else its first option, and one drawn rival. A recording
-    may hold only `among` of the 24 chores, and a sample that is no larger is drawn from those.
+    A wider one keeps its right answer, or else its first option, and one drawn rival.
     """
-    if list(sources) == ["chores24"] and (limit or 0) <= among:
-        return sample_questions(choose_questions(sources, among), limit, seed)
     return with_two_options(choose_questions(sources, limit, seed))
 
 
