@@ -14,8 +14,6 @@ from herdlib.questions import Question
 from herdlib.studies.study import Hypothesis, Study
 
 REFLECT_FIRST = "p1p0p0"
-# Questions of each source that the chapters use, until the recording is whole.
-SO_FAR = 23
 
 
 def run_strategies(model: Model, questions: Sequence[Question]) -> pd.DataFrame:
