@@ -220,9 +220,10 @@ def _looks(series: list[Series]) -> list[tuple[str, str]]:
 
 
 def _shades(colour: str, count: int) -> list[str]:
-    """From dark to light, around the colour itself."""
+    """Around the colour itself: a light and a dark one, or more from dark to light."""
     base = np.array(to_rgb(colour))
-    steps = np.linspace(-0.6, 0.4, count) if count > 2 else [0.25, -0.6] if count == 2 else [0]
+    few = {1: [0.0], 2: [0.25, -0.6]}
+    steps = few.get(count) or np.linspace(-0.6, 0.4, count).tolist()
     return [to_hex(base * (1 + s) if s < 0 else base + (1 - base) * s) for s in steps]
 
 
