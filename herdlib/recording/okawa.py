@@ -56,9 +56,21 @@ def knobs_by_name(model: Model, questions: Sequence[Question]) -> None:
 def portfolios(model: Model, questions: Sequence[Question]) -> None:
     """The turns of 20 debates among ten agents over seven rounds, with seed 0 and shuffled options,
     at each of the temperatures 0.2, 0.5, 0.8, 1.1 and 1.4."""
-    for temperature in (0.2, 0.5, 0.8, 1.1, 1.4):
+    _stock_debates(model, questions, (0.2, 0.5, 0.8, 1.1, 1.4), 20)
+
+
+def fifty_portfolios(model: Model, questions: Sequence[Question]) -> None:
+    """The turns of 50 debates among ten agents over seven rounds, with seed 0 and shuffled options,
+    at each of the temperatures 0.2, 0.8 and 1.4."""
+    _stock_debates(model, questions, (0.2, 0.8, 1.4), 50)
+
+
+def _stock_debates(
+    model: Model, questions: Sequence[Question], temperatures: Sequence[float], runs: int
+) -> None:
+    for temperature in temperatures:
         debate, decoding = {"debate": Debate(order="shuffled")}, Decoding(temperature)
-        run(model, questions, debate, agents=10, rounds=7, trials=20, decoding=decoding)
+        run(model, questions, debate, agents=10, rounds=7, trials=runs, decoding=decoding)
 
 
 def free_portfolios(model: Model, questions: Sequence[Question]) -> None:
@@ -90,6 +102,7 @@ RECIPES = {
     "knobs": Recipe(RECORDED_MODEL, knobs, ["chores"]),
     "knobs-smollm2": Recipe(RECORDED_CHAT_MODEL, knobs, ["chores"]),
     "portfolios": Recipe(RECORDED_MODEL, portfolios, ["stocks"]),
+    "one-stock-smollm3": Recipe(MAIN_MODEL, fifty_portfolios, ["stocks"]),
     "portfolios-smollm3": Recipe(MAIN_MODEL, free_portfolios, ["stocks"]),
     SERVER_RECORDING: Recipe("openai:SmolLM2-1.7B-Instruct", debates_on_a_server, ["chores"]),
 }
