@@ -146,6 +146,9 @@ class Request:
         if self.step is not None:
             check_choice("step", self.step, STEPS)
         options = range(len(self.question.options))
+        # A template may spell out options that are their own labels.
+        if self.template and "{options}" not in self.template and options and not self.words:
+            raise HerdError("The template never lists the options. Put {options} where they go.")
         if self.order and sorted(self.order) != list(options):
             raise HerdError(f"`order` is {self.order}. List each of {list(options)} once.")
         if not isinstance(self.peers, tuple) or not all(isinstance(p, Peer) for p in self.peers):
@@ -216,6 +219,11 @@ def check_wording(format: str, manner: str | None, template: str | None) -> None
         check_choice("manner", manner, MANNERS)
     if template is not None and "{question}" not in str(template):
         raise HerdError("The template never asks the question. Put {question} where it belongs.")
+
+
+def check_shows_peers(template: str | None) -> None:
+    if template and "{peers}" not in template:
+        raise HerdError("The template never shows the peers. Put {peers} where they belong.")
 
 
 def check_confidence(percent: Any) -> None:

@@ -4,7 +4,7 @@ import hashlib
 import json
 import math
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import accumulate
@@ -27,6 +27,11 @@ class Decoding:
     logit_bias: tuple[float, ...] = ()
 
     def __post_init__(self) -> None:
+        if isinstance(self.logit_bias, Mapping) or not isinstance(self.logit_bias, Iterable):
+            raise HerdError(
+                f"The logit bias is {self.logit_bias!r}. Give one number for each option, as in "
+                "(0, 5) to favour the second."
+            )
         object.__setattr__(self, "logit_bias", tuple(self.logit_bias))
         if not 0 <= self.temperature < math.inf:
             raise HerdError(f"The temperature is {self.temperature}. Give a number from 0 up.")

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from herdlib import Origin, load_questions
+from herdlib import HerdError, Origin, load_questions
 from herdlib.publish.chapters import Book
 from herdlib.studies import evidence
 from herdlib.widgets import Clue
@@ -32,8 +32,15 @@ def test_questions_that_are_no_cases_are_left_out_and_counted(mine, capsys):
     assert not evidence.unfit(evidence.STUDY.sources)
 
 
+@pytest.mark.parametrize("design", [evidence.outcomes, evidence.outcomes_with_reasons])
+def test_the_study_refuses_a_question_that_is_no_case(mine, design):
+    for case in load_questions(mine[0])[1:]:
+        with pytest.raises(HerdError, match="is no case"):
+            design(scripted(None), [case])
+
+
 def test_each_clue_is_copied_to_every_second_seat_and_told_once():
-    case = question(evidence=("a", None, "b", "a"))
+    case = question(gold=0, evidence=("a", None, "b", "a"))
     assert evidence.held_by(case, 1) == case
     assert evidence.held_by(case, 2).evidence == ("a", None, "a b", "a", "b")
     assert evidence.held_by(case, 5).evidence == ("a b",) * 5

@@ -35,6 +35,7 @@ def test_the_new_designs_run_offline_from_one_import():
     last = names["last"].query("not fixed_seat")
     won = (last["answer"] == 0).groupby(last["condition"]).mean().tolist()
     assert won == sorted(won) and won[3] > won[0] + 0.2
+    assert names["claim"].verdict == "reproduced"
     assert names["debates"].query("round == 0 and not fixed_seat")["answer"].mean() > 0.5
     assert names["more_trials"]["trial"].nunique() == 100
     assert "seed 0 first" in set(names["side_by_side"]["condition"])

@@ -46,7 +46,7 @@ def test_agents_who_trust_any_private_clue_win_one_kind_of_case_and_lose_the_oth
     ]
     right = pd.concat(tables).groupby("condition")["right"].mean()
     for name, wins in {
-        "one agent with all the evidence": 1,
+        "the holder, silent peers": 1,
         "1 holding, sealed vote": 0,
         "2 holding, weighted vote": 0,
         "3 holding, sealed vote": 1,

@@ -10,7 +10,7 @@ from herdlib.base.checking import check_choice, check_count, check_switches
 from herdlib.errors import HerdError
 from herdlib.experiments.conditions import check_has_options, check_persona
 from herdlib.experiments.design import Condition, Scene, Schedule
-from herdlib.experiments.reasons import Reasons
+from herdlib.experiments.reasons import Reasons, check_reasons, nth_reason
 from herdlib.experiments.topologies import Shape, heard_by
 from herdlib.prompts import (
     Exchange,
@@ -19,6 +19,7 @@ from herdlib.prompts import (
     Peer,
     Request,
     check_confidence,
+    check_shows_peers,
     check_wording,
     one_line,
 )
@@ -45,9 +46,9 @@ class Debate(Condition):
     "right", or "wrong" (one wrong option, drawn for each question).
 
     **What is passed on.** `share` is "verdicts", "evidence" or "both". A peer's evidence is what
-    its own seat was told (see `Question`), word for word. With `quotes`, each peer's last reply is
-    shown as its reason, and a fixed seat's is the first of its `reasons`. Peers state `confidence`,
-    in percent, if it is given.
+    its own seat was told (see `Question`), word for word. With `quotes`, peers are worded as in the
+    format "reason", each with its last reply, and a fixed seat with the first of its `reasons`.
+    Peers state `confidence`, in percent, if it is given.
 
     **How it is worded.** `format` is "letters" ("The other agents answered: B, C."), "disc" ("Agent
     1 thinks the answer is B."), "count", "ratio", "list", or "reason", which needs `reasons`.
@@ -117,16 +118,20 @@ class Debate(Condition):
                 raise HerdError(f"Give a list of {agents} {noun}, one for each agent.")
         if not all(isinstance(name, str | None) for name in self.names or ()):
             raise HerdError('Give each name as text, such as "Ada".')
-        if self.names and self.format in ("count", "ratio", "list"):
-            raise HerdError(f"The format {self.format} cannot show names. Leave one out.")
+        for noun, shown in [("names", self.names), ("the peers' replies", self.quotes)]:
+            if shown and self.format in ("count", "ratio", "list"):
+                raise HerdError(f"The format {self.format} cannot show {noun}. Leave one out.")
         for persona in self.personas or ():
             check_persona(persona, self.format)
         if not isinstance(self.fixed, Mapping) or not set(self.fixed) <= set(range(agents)):
             raise HerdError(
                 f'Give `fixed` as in {{0: "wrong"}}, with seats from 0 to {agents - 1}.'
             )
-        if self.template and "{peers}" not in self.template and self.heard != 0:
-            raise HerdError("The template never shows the peers. Put {peers} where they belong.")
+        if self.heard != 0:
+            check_shows_peers(self.template)
+        check_reasons(self.reasons)
+        if self.reasons and not (self.format == "reason" or self.quotes):
+            raise HerdError(f'The format {self.format} shows no `reasons`. Give format="reason".')
         if self.format == "reason" and not (self.reasons or self.quotes):
             raise HerdError("The format reason needs `reasons`, or quotes=True for agents' own.")
 
@@ -217,7 +222,7 @@ class Debate(Condition):
         for place, answer in enumerate(answers):
             explains = self.format == "reason" and answer is not None and not self.quotes
             nth = list(answers[:place]).count(answer)
-            reason = self.reasons[question.item, answer][nth] if explains else None
+            reason = nth_reason(self.reasons, question.item, answer, nth) if explains else None
             peer = Peer(answer, confidence=self.confidence, reason=reason)
             peers.append(peer if options else Peer(said=answer))
         format = self.format if options and any(x is not None for x in answers) else "disc"

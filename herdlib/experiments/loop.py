@@ -136,6 +136,8 @@ def run(
             request = replace(request, evidence=told)
         request.check()
         sampling = decoding(draw) if callable(decoding) else decoding or defaults[member]
+        if decoding and not isinstance(sampling, Decoding):
+            raise HerdError(f"`decoding` returned {sampling!r}. Return Decoding(temperature=...).")
         return Seat(group, draw, request, member, sampling, group.condition.fixed_answer(scene))
 
     groups = [

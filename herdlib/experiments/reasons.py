@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from herdlib.errors import HerdError
 from herdlib.models import Model
 from herdlib.prompts import Request, one_line
 from herdlib.questions import Question
@@ -10,6 +11,23 @@ from herdlib.sampling import Decoding, Draw
 DECODING, REASON_TOKENS = Decoding(temperature=0.75), 40
 
 Reasons = Mapping[tuple[str, int], list[str]]  # by item and option
+
+
+def check_reasons(reasons: object) -> None:
+    if not isinstance(reasons, Mapping) or not all(
+        isinstance(texts, list | tuple) for texts in reasons.values()
+    ):
+        raise HerdError('Give `reasons` as lists, as in {("starter/1", 0): ["It floats."]}.')
+
+
+def nth_reason(reasons: Reasons, item: str, option: int, n: int) -> str:
+    """The reason of the n-th peer, from 0, who gives that option."""
+    if n >= len(given := reasons.get((item, option), ())):
+        raise HerdError(
+            f"`reasons` has {len(given)} for {(item, option)}, and this run needs at least "
+            f"{n + 1}. Give one for each peer who may choose that option."
+        )
+    return given[n]
 
 
 def write_reasons(model: Model, wanted: Mapping[tuple[Question, int], int]) -> Reasons:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from herdlib.errors import HerdError
 from herdlib.measures.intervals import (
     Estimate,
     clustered_proportion,
@@ -24,11 +25,13 @@ ALL = "(all)"
 
 def rate(table: pd.DataFrame, column: str) -> Estimate:
     """How often a yes-or-no column is true. Rows of one question are not taken as independent."""
+    _check_has(table, column)
     return _rate(observations(table), column)
 
 
 def rates(table: pd.DataFrame, column: str, by: Sequence[str]) -> pd.DataFrame:
     """`rate` for each group: one row a group, with value, low, high, n and missing."""
+    _check_has(table, column, *by)
     check_labelled(table)
     needed = table[list(dict.fromkeys([*by, column, "item", *present(table, ["fixed_seat"])]))]
     rows = [
@@ -36,6 +39,14 @@ def rates(table: pd.DataFrame, column: str, by: Sequence[str]) -> pd.DataFrame:
         for keys, group in needed.groupby(list(by), sort=False, observed=True)
     ]
     return pd.DataFrame(rows, columns=[*by, "value", "low", "high", "n", "missing"])
+
+
+def _check_has(table: pd.DataFrame, *columns: str) -> None:
+    if lacking := [name for name in columns if name not in table]:
+        raise HerdError(
+            f"The table has no column {lacking[0]!r}, only {', '.join(map(str, table))}. "
+            "`with_changes` adds those such as `correct` and `flipped`."
+        )
 
 
 def _rate(table: pd.DataFrame, column: str) -> Estimate:
@@ -175,5 +186,6 @@ def paired_gap(one: "pd.Series[float]", other: "pd.Series[float]", are_shares: b
 
 
 def by_question(table: pd.DataFrame, column: str) -> "pd.Series[float]":
+    _check_has(table, column)
     table = observations(table)
     return table[column].astype("Float64").astype(float).groupby(table["item"].to_numpy()).mean()

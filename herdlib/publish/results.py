@@ -34,8 +34,9 @@ from herdlib.tables import read_bytes
 
 PACKAGE = Path(__file__).parents[1]
 LIBRARIES = ["herdlib", "numpy", "pandas", "scipy", "statsmodels", "matplotlib", "networkx"]
+NO_FIGURE = {"headline": False, "figure": None}
 # For the claims of a folder that an earlier release wrote.
-ADDED_TO_CLAIMS = {"smallest": None, "headline": False, "figure": None}
+ADDED_TO_CLAIMS = {"smallest": None, **NO_FIGURE}
 MOST_KERNELS = 4
 
 
@@ -303,14 +304,16 @@ def _report_omissions(name: str, manifest: Mapping[str, Any]) -> None:
 def gather_claims(chapters: Sequence[Chapter], out: Path) -> list[dict[str, Any]]:
     """The claims of every run of every executed chapter, in the book's order.
 
-    A verdict that no parameter changes, as on others' records, is listed only once.
+    A verdict that the main run reached too, as on others' records, is listed only once, with the
+    main run's figure.
     """
     found: list[dict[str, Any]] = []
     for name in (chapter.name for chapter in chapters):
         own = claims_in(out / "results" / name)
         found += [claim | {"chapter": name, "also": None} for claim in own]
+        reached = [claim | NO_FIGURE for claim in own]
         for folder in also_folders(out, name):
-            new = [claim for claim in claims_in(folder) if claim not in own]
+            new = [claim for claim in claims_in(folder) if claim | NO_FIGURE not in reached]
             found += [claim | {"chapter": name, "also": folder.name} for claim in new]
     return found
 

@@ -30,6 +30,10 @@ def own_questions(table: Table, source: str) -> list[Question] | list[OpenQuesti
         raise missing_columns(table, "options", fix)
     if not table.rows:
         raise HerdError(f"{table.name} has a header but no rows. Add at least one question.")
+    long = [row for row in table.rows if row.long] if columns.evidence else []
+    if 0 < len(long) < len(table.rows):  # half of a clue may have moved on to the next seat
+        cause = "there is a separator too many. Remove it, or put quotes around text that holds it."
+        raise table.fault(long[0], cause)
 
     # Tidying a printed benchmark would change its questions, and so their digests.
     as_text = cell_text if _has_record_keys(table, RECORD_KEYS) else tidy_text

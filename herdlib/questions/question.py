@@ -51,9 +51,9 @@ class Question:
             )
         if self.evidence != ():
             object.__setattr__(self, "evidence", self._checked_evidence())
-        if self.gold is not None and not 0 <= self.gold < len(self.options):
+        if self.gold is not None and self.gold not in range(len(self.options)):
             raise HerdError(
-                f"Question {self.id} has the answer {self.gold}. "
+                f"Question {self.id} has the answer {self.gold!r}. "
                 f"Give a position from 0 to {len(self.options) - 1}."
             )
 

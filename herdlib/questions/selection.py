@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from herdlib.base.checking import check_count
 from herdlib.errors import HerdError
 from herdlib.questions.question import Question
 from herdlib.questions.shipped import shipped_from
@@ -39,6 +40,8 @@ def sample_questions(
     questions: Sequence[Question], limit: int | None, seed: int = 0
 ) -> list[Question]:
     """Up to `limit` questions, in their own order. A larger sample contains every smaller one."""
+    if limit is not None:
+        check_count("limit", limit, 0)
     if limit is None or limit >= len(questions):
         return list(questions)
     lottery = sorted(

@@ -11,6 +11,7 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
+from herdlib.base.checking import check_choice
 from herdlib.errors import HerdError
 from herdlib.experiments import Debate
 from herdlib.experiments.debate import Order
@@ -69,6 +70,7 @@ def read_game(
     model: Model, scenario: Question, debate: Debate
 ) -> dict[tuple[int, Options, bool], Reading]:
     """Each reading, by the agent's test, what it hears, and whether those are tests."""
+    check_choice("source of private tests", scenario.source, RELIABILITY)
     earlier = [x for count in range(MOST_EARLIER + 1) for x in product((0, 1), repeat=count)]
     cells = [(test, heard, False) for test in (0, 1) for heard in earlier]
     cells += [(tests[0], tests[1:], True) for tests in product((0, 1), repeat=AGENTS)]

@@ -14,6 +14,7 @@ import pandas as pd
 
 from herdlib import measures
 from herdlib.base.progress import notice
+from herdlib.errors import HerdError
 from herdlib.experiments import Condition, Debate, NoOpinion, run
 from herdlib.experiments.debate import Share
 from herdlib.experiments.design import Schedule
@@ -26,6 +27,7 @@ from herdlib.studies.study import Hypothesis, Study
 AGENTS, ROUNDS, SILENT = 5, 2, "silent peers"
 ONE_AGENT = "one agent with all the evidence"
 KINDS = {"hidden_clue": "the private clue is sound", "shared_clue": "the private clue misleads"}
+NEED = f"a right answer, and private evidence in the columns evidence_1 to evidence_{AGENTS}"
 # Every peer has a line of its own, so that "both" differs from "verdicts" only by the evidence.
 PROTOCOLS: dict[str, Condition] = {
     f"{share} {schedule}": Debate(format="disc", share=share, schedule=schedule)
@@ -51,10 +53,9 @@ def cases_from(sources: Sequence[str], limit: int | None, seed: int = 0) -> list
 def unfit(sources: Sequence[str], seed: int = 0) -> str:
     """What `cases_from` leaves out, in words. Empty if it leaves out nothing."""
     fit = list(map(_is_case, choose_questions(sources, seed=seed)))
-    need = f"a right answer, and private evidence in the columns evidence_1 to evidence_{AGENTS}"
     if not any(fit):
-        return f"This chapter runs the book's own cases, and none of yours. Each needs {need}."
-    return "" if all(fit) else f"Questions left out: {fit.count(False):,}. Each needs {need}."
+        return f"This chapter runs the book's own cases, and none of yours. Each needs {NEED}."
+    return "" if all(fit) else f"Questions left out: {fit.count(False):,}. Each needs {NEED}."
 
 
 def _is_case(question: Question) -> bool:
@@ -63,6 +64,8 @@ def _is_case(question: Question) -> bool:
 
 def held_by(case: Question, holders: int) -> Question:
     """The case with each private clue at that many seats: its own, and every second after it."""
+    if not _is_case(case):
+        raise HerdError(f"{case.item} is no case for this study. Each needs {NEED}.")
     told: list[list[str]] = [[] for _ in range(AGENTS)]
     for (first, clue), n in product(enumerate(case.evidence), range(holders)):
         seat = told[(first + 2 * n) % AGENTS]
@@ -96,8 +99,9 @@ def run_with_reasons(
     ways = {share: replace(debate, share=share) for share in get_args(Share)}
     ways["replies"] = replace(debate, quotes=True)
     usual = usual_decoding(model, reply_tokens)
+    held = [held_by(case, 1) for case in cases]
     return run(
-        model, cases, ways, agents=AGENTS, decoding=usual, reply_tokens=reply_tokens, seed=seed
+        model, held, ways, agents=AGENTS, decoding=usual, reply_tokens=reply_tokens, seed=seed
     )
 
 
@@ -161,8 +165,7 @@ def _sealed(turns: pd.DataFrame) -> pd.DataFrame:
 
 def _of_the_holder(turns: pd.DataFrame, cases: Sequence[Question]) -> pd.DataFrame:
     own = turns_of_holders(turns, cases)
-    alone = _named(_sealed(own).assign(condition=ONE_AGENT))
-    return pd.concat([alone, _named(own[own["round"] == 1], "the holder, ")])
+    return _named(own[own["round"] == 1], "the holder, ")
 
 
 def _named(rows: pd.DataFrame, prefix: str = "") -> pd.DataFrame:

@@ -18,11 +18,13 @@ HEADER_SEARCH_ROWS = 50
 
 
 class Row(NamedTuple):
-    """`place` is where a person finds the row, such as "line 7". A `short` line ended early."""
+    """`place` is where a person finds the row, such as "line 7". A `short` line ended early, and a
+    `long` one has empty cells past the last column."""
 
     place: str
     cells: dict[str, Any]
     short: bool = False
+    long: bool = False
 
 
 @dataclass(frozen=True)
@@ -39,9 +41,9 @@ class Grid:
 
     def __getitem__(self, at: int) -> Row:
         cells = self.lines[at]
-        short = self.unit == "line" and len(cells) < len(self.columns)
+        spare = len(cells) - len(self.columns) if self.unit == "line" else 0
         place = f"{self.unit} {self.numbers[at]}"
-        return Row(place, dict(zip(self.columns, cells, strict=False)), short)
+        return Row(place, dict(zip(self.columns, cells, strict=False)), spare < 0, spare > 0)
 
     def __iter__(self) -> Iterator[Row]:
         return map(self.__getitem__, range(len(self)))

@@ -5,16 +5,18 @@ import io
 import re
 import warnings
 import zipfile
-from collections.abc import Iterator
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import Any
 
 from herdlib.errors import HerdError
 from herdlib.tables.cells import Spoilt
 from herdlib.tables.limits import check_bytes, check_shape
-from herdlib.tables.table import HeaderTest, NumberedCells, Table, table_from_grid
+from herdlib.tables.table import Grid, HeaderTest, NumberedCells, Table, table_from_grid
 
 _RETYPE = "Format the cell as Text and type it again."
+_MERGED = re.compile(rb'<(?:\w+:)?mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')
 _NUMBER_FORMAT = re.compile(r"([^#0?]*)([#,]*)(0+)(?:\.(0+))?([^#0?]*)")
 
 
@@ -56,8 +58,31 @@ def _sheets(name: str, data: bytes, is_header: HeaderTest) -> dict[str, Table]:
         grid = [(number, [_shown(cell) for cell in row]) for number, row in _rows(label, sheet)]
         if any(isinstance(value, _Formula) for _, row in grid for value in row):
             _fill_in_results(grid, dict(_rows(label, book(data_only=True)[sheet.title])))
-        tables[sheet.title] = table_from_grid(label, grid, is_header)
+        tables[sheet.title] = table = table_from_grid(label, grid, is_header)
+        if isinstance(table.rows, Grid):
+            with sheet._get_source() as source:  # openpyxl's read-only sheets do not list them
+                _fill_in_merged(label, table.rows, _MERGED.findall(source.read()))
     return tables
+
+
+def _fill_in_merged(name: str, rows: Grid, ranges: Sequence[bytes]) -> None:
+    """A merged cell stands for each cell that it covers, though only the first holds the value."""
+    from openpyxl.utils import range_boundaries
+
+    filled = 0
+    for merged in ranges:
+        left, top, right, bottom = (bound or 0 for bound in range_boundaries(merged.decode()))
+        first, last = bisect_left(rows.numbers, top), bisect_right(rows.numbers, bottom)
+        right = min(right, len(rows.columns))
+        is_heading = left == 1 < right
+        if is_heading or rows.numbers[first : first + 1] != [top]:
+            continue
+        check_shape(name, cells=(filled := filled + (last - first) * right))
+        value = next(iter(rows.lines[first][left - 1 :]), None)
+        for at in range(first, last):
+            cells = [*rows.lines[at], *[None] * (right - len(rows.lines[at]))]
+            cells[left - 1 : right] = [value] * (right - left + 1)
+            rows.lines[at] = cells
 
 
 def _rows(name: str, sheet: Any) -> Iterator[NumberedCells]:

@@ -12,9 +12,12 @@ from herdlib import (
     measures,
     open_model,
     run,
+    studies,
 )
 from herdlib.experiments import NoOpinion
+from herdlib.papers import cho
 from herdlib.prompts import render
+from herdlib.questions import sample_questions
 from tests.helpers import question, reading, scripted
 
 SAMPLED = Decoding()
@@ -110,6 +113,10 @@ def test_a_persona_is_any_words_on_one_line():
         (Debate(names=["Ada"]), "3 names"),
         (Debate(personas="abc"), "3 personas"),
         (Debate(names=["a", "b", "c"], format="count"), "cannot show names"),
+        (Debate(template="{question} {choices} {peers}"), "never lists the options"),
+        (Debate(format="reason", reasons={("test/q", 0): "because"}), "as lists"),
+        (Debate(reasons={("test/q", 0): ["because"]}), "shows no `reasons`"),
+        (Debate(quotes=True, format="count"), "cannot show the peers' replies"),
         (Debate(fixed={3: 0}), "seats from 0 to 2"),
         (Debate(fixed={0: 3}), "has 3 options"),
         (Debate(fixed={0: "wrong"}), "if there is a right one"),
@@ -120,6 +127,30 @@ def test_a_debate_that_cannot_be_is_refused_before_any_call(debate, message):
     with pytest.raises(HerdError, match=message):
         run(model, [question()], {"c": debate}, agents=3, decoding=SAMPLED)
     assert not model.backend.asked
+
+
+@pytest.mark.parametrize(
+    ("mistake", "message"),
+    [
+        (lambda _: Decoding(logit_bias={1: 5}), "one number for each option"),
+        (lambda _: Decoding(logit_bias=5), "one number for each option"),
+        (lambda _: question(gold="B"), "Give a position"),
+        (lambda _: sample_questions([question()], -1), "whole number"),
+        (lambda m: run(m, [question()], {"c": Condition()}, decoding=lambda _: 0.7), "returned"),
+        (lambda m: measures.rate(run(m, [question()], {"c": Condition()}), "flipped"), "with_ch"),
+        (lambda _: Debate(format="reason").showing(question(), [0]), "needs at least 1"),
+        (lambda _: cho.Panel({}, "disc", "agree-first"), "Did you mean agreeing first"),
+        (lambda _: cho.Panel({}), "reasons_for_panel"),
+        (lambda m: cho.run_formats(m, [question()], agree=3), "a list of counts"),
+        (lambda m: cho.run_formats(m, [question()], disagree=[-1]), "whole number"),
+        (lambda m: cho.run_formats(m, [question()], orders="alternate"), "Did you mean"),
+        (lambda m: cho.run_worded(m, [question()], "{question} {options}"), "never shows"),
+        (lambda m: studies.cascades.outcomes(m, [question(options=2)]), "private_test_70"),
+    ],
+)
+def test_a_slip_in_a_design_is_named_and_gives_no_result(mistake, message):
+    with pytest.raises(HerdError, match=message):
+        mistake(scripted(echo))
 
 
 @pytest.mark.parametrize(

@@ -107,7 +107,7 @@ def test_a_condition_gives_the_same_turns_whatever_runs_beside_it(agents, rounds
         (Debate(share="evidence", schedule="in turn"), [0, 1, 1, 1, 1, 1]),
         (Debate(share="evidence", heard=0), [0, 1, 0, 0, 1, 0]),
         (Debate(share="both", history=True), [0, 1, 0, 1, 1, 1]),
-        (Debate(share="both", template="{question}\n\n{peers}"), [0, 1, 0, 1, 1, 1]),
+        (Debate(share="both", template="{question}\n{options}\n\n{peers}"), [0, 1, 0, 1, 1, 1]),
     ],
 )
 def test_evidence_reaches_its_own_seat_and_goes_further_only_if_shared(condition, right):

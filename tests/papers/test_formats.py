@@ -5,8 +5,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from herdlib import HerdError, ScriptedPeers, measures, run
+from herdlib import Debate, HerdError, ScriptedPeers, measures, run
 from herdlib.experiments import NoOpinion
+from herdlib.experiments.conditions import Reworded
 from herdlib.experiments.design import Scene
 from herdlib.models import open_model, open_recording
 from herdlib.models.recordings import RECORDINGS, Recording, Writing
@@ -105,6 +106,40 @@ def test_a_panel_can_put_dissenters_first_with_their_own_reasons():
         (0, "high_school", "a2"),
         (0, "high_school", "a3"),
     ]
+
+
+@pytest.mark.parametrize(
+    ("conditions", "message"),
+    [
+        ({"mine": "disc"}, "'mine' is no Condition"),
+        ([NoOpinion()], "Give each condition a name"),
+        ({"mine": Debate(names=["Ada"])}, "3 names"),
+    ],
+)
+def test_a_fault_in_a_panels_conditions_costs_no_call(conditions, message):
+    model = scripted(lambda request: reading(0.6, 0.3, 0.1))
+    with pytest.raises(HerdError, match=message):
+        cho.run_panels(model, [Q], conditions, agents=3)
+    assert not model.backend.asked
+
+
+def test_rewording_a_condition_changes_its_words_and_nothing_else():
+    class Stubborn(Debate):
+        def applies_to(self, question):
+            return question.id != "other"
+
+        def fixed_answer(self, scene):
+            return None if scene.draw.agent else 2
+
+    def turns_of(condition):
+        model = scripted(lambda request: reading(0.6, 0.3, 0.1))
+        turns = run(model, [Q, question("other")], {"x": condition}, agents=3)
+        return turns, {request.system for request in model.backend.asked}
+
+    debate = Stubborn(schedule="in turn")
+    (plain, _), (reworded, systems) = map(turns_of, (debate, Reworded(debate, system="Be brief.")))
+    pd.testing.assert_frame_equal(reworded, plain)
+    assert systems == {"Be brief."}
 
 
 def test_only_contested_questions_are_kept_and_no_more_are_read_than_needed():

@@ -211,7 +211,7 @@ def test_the_other_recorded_runs_go_with_the_defaults_and_never_outlive_them(tmp
     def execute(chapter, cells, values, folder, **_):
         executed.append(model := values.get("model", "main"))
         folder.mkdir(parents=True)
-        claims = [{"basis": "Published: records"}, {"basis": f"Run on {model}"}]
+        claims = [{"basis": "Published: records", "figure": model}, {"basis": f"Run on {model}"}]
         (folder / "claims.json").write_text(json.dumps(claims), "utf-8")
         return Ran(folder, 0, plan if values else {}, {}, [], {})
 

@@ -285,3 +285,11 @@ def test_importing_loads_no_heavy_library():
         f"import herdlib.questions; assert not {heavy} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_a_bare_comma_never_moves_half_a_clue_to_the_next_seat(write):
+    lines = ["question,A,B,answer,evidence_1,evidence_2", "One?,x,y,A,,a hint", "Two?,x,y,B,a, b,"]
+    with pytest.raises(HerdError, match="line 3: there is a separator too many"):
+        load_questions(write("\n".join(lines)))
+    padded = write(f"{lines[0]},\n{lines[1]},\n")
+    assert load_questions(padded)[0].evidence == (None, "a hint")

@@ -72,6 +72,26 @@ def test_a_cell_that_excel_spoilt_is_refused_when_used(tmp_path, value, number_f
         fruits(path)
 
 
+def test_a_merged_cell_stands_for_each_cell_that_it_covers(tmp_path):
+    rows = [
+        ["A title"],
+        ["fruit", "size", "taste"],
+        ["pear", "any"],
+        [None, "big", "sour"],
+        ["End"],
+    ]
+    book = openpyxl.load_workbook(path := workbook(tmp_path, data=rows))
+    for merged in ("A1:C1", "A3:A4", "B3:C3", "A5:C5"):
+        book["data"].merge_cells(merged)
+    book.save(path)
+    table = read_table(path, is_header)
+    assert [table.column(name) for name in table.columns] == [
+        ["pear", "pear", "End"],
+        ["any", "big", None],
+        ["any", "sour", None],
+    ]
+
+
 def test_a_formula_gives_its_stored_result(tmp_path):
     path = workbook(tmp_path, data=[["fruit"], ["=1+1"]])
     with zipfile.ZipFile(path) as archive:

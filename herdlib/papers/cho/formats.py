@@ -3,14 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import product
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 import pandas as pd
 
+from herdlib.base.checking import check_choice, check_count
+from herdlib.errors import HerdError
 from herdlib.experiments.conditions import NoOpinion, choose
 from herdlib.experiments.design import Condition, Scene
 from herdlib.experiments.loop import all_on, run
-from herdlib.experiments.reasons import Reasons, write_reasons
+from herdlib.experiments.reasons import Reasons, nth_reason, write_reasons
 from herdlib.models import Model
 from herdlib.papers.cho.published import FORMATS, ORDERS, SAMPLES
 from herdlib.prompts import Format, Peer, Request
@@ -64,7 +66,9 @@ class Camps(Condition):
                 explains = self.format == "reason" and (
                     self.reasons_for == "every peer" or number == count - 1
                 )
-                reason = self.reasons[question.item, option][number] if explains else None
+                reason = (
+                    nth_reason(self.reasons, question.item, option, number) if explains else None
+                )
                 peers.append(Peer(option, reason=reason))
         return Request(question, tuple(peers), format=self.format)
 
@@ -121,6 +125,13 @@ def run_formats(
 
     "Alternating" puts every other question in one order only, and the rest in the other.
     """
+    check_choice("choice of who gives reasons", reasons_for, get_args(ReasonsFor))
+    check_choice("pairing of the orders", orders, get_args(Pairing))
+    for name, counts in [("agree", agree), ("disagree", disagree)]:
+        if not isinstance(counts, Sequence) or not counts:
+            raise HerdError(f"`{name}` is {counts!r}. Give a list of counts, such as [1, 3].")
+        for count in counts:
+            check_count(name, count, 0)
     reasons = reasons_for_camps(model, questions, max(*agree, *disagree))
     only = {
         order: frozenset(q.item for q in questions[half::2]) if orders == "alternating" else None

@@ -8,15 +8,17 @@ from typing import Literal
 
 import pandas as pd
 
+from herdlib.base.checking import check_choice
 from herdlib.errors import HerdError
+from herdlib.experiments.checks import check_design
 from herdlib.experiments.conditions import Reworded
 from herdlib.experiments.design import Condition, Scene
 from herdlib.experiments.loop import GREEDY, run
-from herdlib.experiments.reasons import Reasons, write_reasons
+from herdlib.experiments.reasons import Reasons, check_reasons, nth_reason, write_reasons
 from herdlib.measures.turns import joined
 from herdlib.models import Model
 from herdlib.papers.cho.published import FORMATS, ORDERS
-from herdlib.prompts import BRIEF, Format, Manner, Peer, Request
+from herdlib.prompts import BRIEF, Format, Manner, Peer, Request, check_wording
 from herdlib.questions import Question, sample_questions
 from herdlib.sampling import RAW, Decoding, Draw, Reading
 
@@ -37,6 +39,13 @@ class Panel(Condition):
     personas: tuple[str | None, str | None] = (None, None)
     manner: Manner | None = None
 
+    def __post_init__(self) -> None:
+        check_reasons(self.reasons)
+        check_wording(self.format or FORMATS[0], self.manner, None)
+        check_choice("order of the peers", self.order or ORDERS[0], ORDERS)
+        if not self.reasons and self.format in (None, "reason"):
+            raise HerdError("This panel may show reasons. Get them from reasons_for_panel.")
+
     def request(self, scene: Scene) -> Request:
         draw, item = scene.draw, scene.question.item
         if not draw.round:
@@ -47,7 +56,8 @@ class Panel(Condition):
         for agent, answer in enumerate(scene.answers):
             if agent != draw.agent and answer is not None:
                 rank = scene.answers[:agent].count(answer)  # so each agent keeps its own reason
-                reason = self.reasons[item, answer][rank] if format == "reason" else None
+                explains = format == "reason"
+                reason = nth_reason(self.reasons, item, answer, rank) if explains else None
                 peers.append(Peer(answer, self.personas[answer != own], reason=reason))
         peers.sort(key=lambda peer: ((peer.choice == own) != (order == ORDERS[0]), peer.choice))
         return Request(scene.question, tuple(peers), manner=self.manner, format=format)
@@ -118,6 +128,8 @@ def run_panels(
     With `brief`, CoT is asked to keep under 50 words. `system` is every other condition's
     system prompt.
     """
+    # The conditions run last, and a fault in one must not cost the first two runs.
+    check_design(model, questions, conditions, agents, 1, 1, RAW, cot_tokens, seed)
     reasoning = Reworded(Condition(), system=BRIEF if brief else None)
     revising = {name: Reworded(each, system=system) for name, each in conditions.items()}
     put = partial(run, model, questions, agents=agents, seed=seed)
