@@ -28,7 +28,8 @@ EFFECT_RULE = (
     "that matters. Failing that, it is not reproduced if the whole interval falls short of that "
     "smallest effect or of the published size, but never while the published size lies in our "
     "interval. Otherwise it is inconclusive, as a claim about knowledge is when the model answers "
-    "no better than chance. A synthetic agent cannot test a claim about language models."
+    "no better than chance, and as a failed or small effect is when a ceiling left no room for one "
+    "that matters. A synthetic agent cannot test a claim about language models."
 )
 MAJORITY_RULE = (
     "A claim about runs is reproduced if the 95% interval for the share of runs that bear it out "
@@ -106,14 +107,16 @@ class Judge:
         size: float | None = None,
         falls: bool = False,
         smallest: float = SMALLEST_SHARE,
+        room: float = math.inf,
         counts: str = "",
         figure: str | None = None,
     ) -> Claim:
         """Apply EFFECT_RULE to a claim that `effect` is positive, or negative if it `falls`.
 
         `turns` show whether the model knows anything (see `all_alone`); give None for a claim that
-        needs no knowledge. `size` is the published effect, if there is one. `counts` is what the
-        effect's n counts, such as "questions". `figure` names the figure or table that shows it.
+        needs no knowledge. `size` is the published effect, if there is one. `room` is the most that
+        a ceiling lets the effect be. `counts` is what the effect's n counts, such as "questions".
+        `figure` names the figure or table that shows it.
         """
         sign = -1 if falls else 1
         low, high = sorted((sign * effect.low, sign * effect.high))
@@ -126,6 +129,8 @@ class Judge:
             verdict, note = "inconclusive", AT_CHANCE
         elif math.isnan(effect.low):
             verdict, note = "inconclusive", TOO_FEW
+        elif room < smallest and not (low > 0 and sign * effect.value >= smallest):
+            verdict, note = "inconclusive", f"A ceiling left room for only {room:.3f}."
         elif low > 0:
             verdict, note = (
                 "reproduced" if sign * effect.value >= smallest else "real but small",

@@ -55,6 +55,20 @@ def test_no_cross_while_the_published_size_is_in_our_interval(numbers, falls):
     assert claim.verdict != "not reproduced"
 
 
+@pytest.mark.parametrize(
+    ("low", "high", "with_room", "at_a_ceiling"),
+    [
+        (0.01, 0.03, "real but small", "inconclusive"),
+        (-0.01, 0.01, "not reproduced", "inconclusive"),
+        (0.1, 0.2, "reproduced", "reproduced"),
+    ],
+)
+def test_a_ceiling_is_no_sign_that_an_effect_is_small(low, high, with_room, at_a_ceiling):
+    effect = Estimate((low + high) / 2, low, high, 40)
+    claims = [REAL.effect("", "", effect, None, published="", room=x) for x in (0.06, 0.04)]
+    assert [claim.verdict for claim in claims] == [with_room, at_a_ceiling]
+
+
 def test_a_claim_names_its_model_and_a_figure_that_was_shown():
     judge = Judge("Paper", Origin("run", "SmolLM3-3B in int8, reasoned"))
     claim = judge.effect("", "", Estimate(0.2, 0.1, 0.3, 40), None, published="", figure="flip")
