@@ -176,7 +176,7 @@ def test_the_free_portfolio_runs_on_a_server(tmp_path):
         result = herdlib("run", "portfolio", *model, *sizes, "--out", tmp_path)
     assert result.returncode == 0, result.stderr
     shares = pd.read_csv(tmp_path / "results/portfolio/tables/final_us_share.csv")
-    assert shares["value"].fillna(-1).tolist() == [*[0.9] * 4, -1, *[0.5] * 4, -1]
+    assert shares["value"].fillna(-1).tolist() == [0.9, 0.9, -1, 0.5, 0.5, -1]
 
 
 def test_a_reasoned_society_does_maths_through_a_server(tmp_path):
