@@ -130,8 +130,6 @@ class Debate(Condition):
         if self.heard != 0:
             check_shows_peers(self.template)
         check_reasons(self.reasons)
-        if self.reasons and not (self.format == "reason" or self.quotes):
-            raise HerdError(f'The format {self.format} shows no `reasons`. Give format="reason".')
         if self.format == "reason" and not (self.reasons or self.quotes):
             raise HerdError("The format reason needs `reasons`, or quotes=True for agents' own.")
 

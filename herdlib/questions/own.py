@@ -44,6 +44,10 @@ def own_questions(table: Table, source: str) -> list[Question] | list[OpenQuesti
             text = _question_text(row, columns, as_text)
             domain = (columns.domain and as_text(row.cells.get(columns.domain))) or None
             told = {seat: as_text(row.cells.get(name)) for seat, name in columns.evidence.items()}
+            # It could be one question or two, and one seat's clue or several seats'.
+            unsure = [columns.question, *(x for n, x in columns.evidence.items() if not told[n])]
+            if merged := next((name for name in unsure if name in row.covered), None):
+                raise HerdError(f"its {merged!r} is part of a merged cell. Unmerge it.")
             if is_open:
                 if any(told.values()):
                     raise HerdError("only a question with options can have evidence. Add them.")

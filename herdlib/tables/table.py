@@ -1,7 +1,7 @@
 """A table, and how one is found in a grid of cells or a list of records."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
@@ -19,12 +19,14 @@ HEADER_SEARCH_ROWS = 50
 
 class Row(NamedTuple):
     """`place` is where a person finds the row, such as "line 7". A `short` line ended early, and a
-    `long` one has empty cells past the last column."""
+    `long` one has empty cells past the last column. `covered` are its columns that lie under a
+    merged cell of another row or column."""
 
     place: str
     cells: dict[str, Any]
     short: bool = False
     long: bool = False
+    covered: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,7 @@ class Grid:
     unit: str
     numbers: list[int]
     lines: list[Sequence[Any]]
+    covered: dict[int, list[str]] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -43,7 +46,8 @@ class Grid:
         cells = self.lines[at]
         spare = len(cells) - len(self.columns) if self.unit == "line" else 0
         place = f"{self.unit} {self.numbers[at]}"
-        return Row(place, dict(zip(self.columns, cells, strict=False)), spare < 0, spare > 0)
+        named = dict(zip(self.columns, cells, strict=False))
+        return Row(place, named, spare < 0, spare > 0, self.covered.get(at, ()))
 
     def __iter__(self) -> Iterator[Row]:
         return map(self.__getitem__, range(len(self)))

@@ -66,23 +66,24 @@ def _sheets(name: str, data: bytes, is_header: HeaderTest) -> dict[str, Table]:
 
 
 def _fill_in_merged(name: str, rows: Grid, ranges: Sequence[bytes]) -> None:
-    """A merged cell stands for each cell that it covers, though only the first holds the value."""
+    """A cell that is merged down counts for each of its rows. One merged across may be a heading,
+    or only a wide cell, so it stays in its first column."""
     from openpyxl.utils import range_boundaries
 
-    filled = 0
+    cells = 0
     for merged in ranges:
         left, top, right, bottom = (bound or 0 for bound in range_boundaries(merged.decode()))
         first, last = bisect_left(rows.numbers, top), bisect_right(rows.numbers, bottom)
-        right = min(right, len(rows.columns))
-        is_heading = left == 1 < right
-        if is_heading or rows.numbers[first : first + 1] != [top]:
+        names = rows.columns[left - 1 : right]
+        if not names or rows.numbers[first : first + 1] != [top]:
             continue
-        check_shape(name, cells=(filled := filled + (last - first) * right))
-        value = next(iter(rows.lines[first][left - 1 :]), None)
-        for at in range(first, last):
-            cells = [*rows.lines[at], *[None] * (right - len(rows.lines[at]))]
-            cells[left - 1 : right] = [value] * (right - left + 1)
-            rows.lines[at] = cells
+        check_shape(name, cells=(cells := cells + (last - first) * right))
+        value = rows[first].cells.get(names[0])
+        rows.covered.setdefault(first, []).extend(names[1:])
+        for at in range(first + 1, last):
+            line = [*rows.lines[at], *[None] * left]
+            rows.lines[at] = [*line[: left - 1], value, *rows.lines[at][left:]]
+            rows.covered.setdefault(at, []).extend(names)
 
 
 def _rows(name: str, sheet: Any) -> Iterator[NumberedCells]:

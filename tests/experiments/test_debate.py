@@ -115,7 +115,6 @@ def test_a_persona_is_any_words_on_one_line():
         (Debate(names=["a", "b", "c"], format="count"), "cannot show names"),
         (Debate(template="{question} {choices} {peers}"), "never lists the options"),
         (Debate(format="reason", reasons={("test/q", 0): "because"}), "as lists"),
-        (Debate(reasons={("test/q", 0): ["because"]}), "shows no `reasons`"),
         (Debate(quotes=True, format="count"), "cannot show the peers' replies"),
         (Debate(fixed={3: 0}), "seats from 0 to 2"),
         (Debate(fixed={0: 3}), "has 3 options"),

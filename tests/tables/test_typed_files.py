@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 
 from herdlib.errors import HerdError
+from herdlib.questions import load_questions
 from herdlib.tables import cell_text, limits, read_frame, read_table
 
 
@@ -72,24 +73,32 @@ def test_a_cell_that_excel_spoilt_is_refused_when_used(tmp_path, value, number_f
         fruits(path)
 
 
-def test_a_merged_cell_stands_for_each_cell_that_it_covers(tmp_path):
-    rows = [
-        ["A title"],
-        ["fruit", "size", "taste"],
-        ["pear", "any"],
-        [None, "big", "sour"],
-        ["End"],
-    ]
-    book = openpyxl.load_workbook(path := workbook(tmp_path, data=rows))
-    for merged in ("A1:C1", "A3:A4", "B3:C3", "A5:C5"):
-        book["data"].merge_cells(merged)
+def merged(path, rows, *ranges):
+    book = openpyxl.load_workbook(path := workbook(path, data=rows))
+    for cells in ranges:
+        book["data"].merge_cells(cells)
     book.save(path)
-    table = read_table(path, is_header)
+    return path
+
+
+def test_a_merged_cell_counts_for_each_of_its_rows_and_its_first_column(tmp_path):
+    rows = [["Title"], ["fruit", "size", "taste"], ["pear", "any"], [None, "big", "sour"], ["fig"]]
+    table = read_table(merged(tmp_path, rows, "A1:C1", "A3:A4", "B3:C3", "C4:C5"), is_header)
     assert [table.column(name) for name in table.columns] == [
-        ["pear", "pear", "End"],
+        ["pear", "pear", "fig"],
         ["any", "big", None],
-        ["any", "sour", None],
+        [None, "sour", "sour"],
     ]
+
+
+def test_a_merged_cell_gives_a_question_its_answer_or_is_refused_if_ambiguous(tmp_path):
+    header = ["question", "A", "B", "C", "answer", "evidence_1", "evidence_2"]
+    rows = [header, ["One?", "x", "y", None, "B", "a clue"], ["Two?", "x", "y"]]
+    found = load_questions(merged(tmp_path, rows, "C2:D2", "E2:E3", "F2:F3"))
+    assert [(q.options, q.gold, q.evidence) for q in found] == [(("x", "y"), 1, ("a clue",))] * 2
+    for cells, column in [("F2:G2", "evidence_2"), ("A2:A3", "question")]:
+        with pytest.raises(HerdError, match=f"'{column}' is part of a merged cell"):
+            load_questions(merged(tmp_path, rows, cells))
 
 
 def test_a_formula_gives_its_stored_result(tmp_path):
