@@ -7,6 +7,7 @@ import threading
 from functools import partial
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 from herdlib import Debate, Decoding, HerdError, Request, ScriptedPeers, open_model, run
@@ -209,3 +210,14 @@ def test_the_command_finds_a_function_in_the_working_folder(tmp_path):
 def test_a_function_that_cannot_be_found(spec, message):
     with pytest.raises(HerdError, match=message):
         open_model(spec)
+
+
+@pytest.mark.slow
+def test_the_chapter_on_confidence_counts_a_functions_replies(tmp_path):
+    copied = 'messages[0]["content"].partition("answer is ")[2][:1] or "A"'
+    (tmp_path / "mine.py").write_text(f"def agent(messages):\n    return {copied}", "utf-8")
+    flags = ["--model", "python:mine:agent", "-p", "n_questions", 3, "--out", tmp_path]
+    result = herdlib("run", "preliminaries", *flags, cwd=tmp_path)
+    assert result.returncode == 0, result.stderr
+    flips = pd.read_csv(tmp_path / "results/preliminaries/tables/flip_rates.csv")
+    assert flips["value"].tolist() == [1, 0, 0]  # a dissenter, an ally and the control
