@@ -87,6 +87,7 @@ def _with_options(table: Table, labels: Sequence[str]) -> Table:
             cells={renamed.get(x, x): cell for x, cell in row.cells.items()}
             | {"options": list(labels)},
             short=False,  # with no column of options, an answer cannot be mistaken for one
+            covered=[renamed.get(x, x) for x in row.covered],
         )
         for row in table.rows
     ]

@@ -8,6 +8,7 @@ import openpyxl
 import pandas as pd
 import pytest
 
+from herdlib.audit.cases import labelled_cases
 from herdlib.errors import HerdError
 from herdlib.questions import load_questions
 from herdlib.tables import cell_text, limits, read_frame, read_table
@@ -99,6 +100,12 @@ def test_a_merged_cell_gives_a_question_its_answer_or_is_refused_if_ambiguous(tm
     for cells, column in [("F2:G2", "evidence_2"), ("A2:A3", "question")]:
         with pytest.raises(HerdError, match=f"'{column}' is part of a merged cell"):
             load_questions(merged(tmp_path, rows, cells))
+
+
+def test_a_case_merged_over_two_rows_is_not_audited_twice(tmp_path):
+    path = merged(tmp_path, [["case", "notes"], ["One", "a"], [None, "b"]], "A2:A3")
+    with pytest.raises(HerdError, match="part of a merged cell"):
+        labelled_cases([path], ["keep", "drop"])
 
 
 def test_a_formula_gives_its_stored_result(tmp_path):
