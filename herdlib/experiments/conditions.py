@@ -140,8 +140,14 @@ def check_persona(persona: object, format: Format) -> None:
         raise HerdError(f'A persona is {persona!r}. Give words, such as "a nurse", or None.')
     if persona == "expert":
         raise HerdError('Say what the expert knows, as in "an expert in law".')
-    if persona and format in ("count", "ratio", "list"):
-        raise HerdError(f"The format {format} cannot show personas. Leave one out.")
+    if persona:
+        check_format_shows(format, "personas")
+
+
+def check_format_shows(format: Format, what: str) -> None:
+    """Some formats only tally the peers, and have no place for what is one peer's own."""
+    if format in ("count", "ratio", "list"):
+        raise HerdError(f"The format {format} cannot show {what}. Leave one out.")
 
 
 def check_has_options(questions: Sequence[Question | OpenQuestion], setting: str) -> None:

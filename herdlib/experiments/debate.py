@@ -8,7 +8,7 @@ import networkx as nx
 
 from herdlib.base.checking import check_choice, check_count, check_switches
 from herdlib.errors import HerdError
-from herdlib.experiments.conditions import check_has_options, check_persona
+from herdlib.experiments.conditions import check_format_shows, check_has_options, check_persona
 from herdlib.experiments.design import Condition, Scene, Schedule
 from herdlib.experiments.reasons import Reasons, check_reasons, nth_reason
 from herdlib.experiments.topologies import Shape, heard_by
@@ -118,9 +118,10 @@ class Debate(Condition):
                 raise HerdError(f"Give a list of {agents} {noun}, one for each agent.")
         if not all(isinstance(name, str | None) for name in self.names or ()):
             raise HerdError('Give each name as text, such as "Ada".')
-        for noun, shown in [("names", self.names), ("the peers' replies", self.quotes)]:
-            if shown and self.format in ("count", "ratio", "list"):
-                raise HerdError(f"The format {self.format} cannot show {noun}. Leave one out.")
+        if self.names:
+            check_format_shows(self.format, "names")
+        if self.quotes:
+            check_format_shows(self.format, "the peers' replies")
         for persona in self.personas or ():
             check_persona(persona, self.format)
         if not isinstance(self.fixed, Mapping) or not set(self.fixed) <= set(range(agents)):
